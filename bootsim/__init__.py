@@ -1,0 +1,1 @@
+"""Explain what Cortex-M firmware does between reset and main."""

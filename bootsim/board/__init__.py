@@ -1,0 +1,1 @@
+"""Boards: their schema, and choosing one for an image."""

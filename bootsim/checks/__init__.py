@@ -1,0 +1,1 @@
+"""The rules, and the checks that turn a timeline into findings."""

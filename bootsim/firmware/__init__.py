@@ -1,0 +1,1 @@
+"""What the ELF file says: sections, symbols, initializer tables and debug info."""

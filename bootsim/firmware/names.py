@@ -1,0 +1,72 @@
+"""Symbol names as people write them, and what the C++ ABI's mangled names tell."""
+
+import re
+import sys
+from functools import lru_cache
+
+_CLONE_SUFFIX = re.compile(r"(\.(lto_priv|constprop|isra|part|cold|llvm|localalias|__uniq)(\.\d+)*|\.\d+)+$")
+_GENERATED = re.compile(
+    r"_GLOBAL__(sub_)?[ID][_.]|_sub_[ID]_\d|_Z\d\d__static_initialization_and_destruction|__static_initialization_and"
+    r"|__cxx_global_(var_init|array_dtor)|__sti__|(_ZL\d+)?__tcf"
+)
+
+
+def without_clone_suffix(raw: str) -> str:
+    return _CLONE_SUFFIX.sub("", raw)
+
+
+@lru_cache(maxsize=1 << 16)
+def readable(raw: str) -> str:
+    """Demangled, without compiler suffixes or ABI tags."""
+    if is_generated(raw) and not raw.startswith("_Z"):
+        return raw
+    name = without_clone_suffix(raw) or raw
+    return re.sub(r"\[abi:\w+\]", "", _demangle(name)) if name.startswith("_Z") else name
+
+
+def _demangle(name: str) -> str:
+    # Imported late: cxxfilt searches the host's libraries on import, and C firmware never needs it.
+    if sys.platform == "win32":
+        import pycxxfilt
+
+        return str(pycxxfilt.demangle(name) or name)
+    import cxxfilt
+
+    try:
+        return str(cxxfilt.demangle(name))
+    except (cxxfilt.Error, UnicodeError):
+        return name
+
+
+def is_generated(raw: str) -> bool:
+    """Whether the compiler wrote this function to construct or destroy static objects."""
+    return _GENERATED.match(raw) is not None
+
+
+def is_merged(raw: str) -> bool:
+    """Whether this is the one function into which GCC's LTO merges many files' initializers."""
+    return raw.startswith(("_sub_I_", "_sub_D_")) or re.match(r"_GLOBAL__[ID]_\d{5}_\d", raw) is not None
+
+
+def _is_special_member(raw: str, code: str, prefix: str) -> bool:
+    if not re.search(code, raw):
+        return False
+    scopes = readable(raw)
+    while (shorter := re.sub(r"<[^<>]*>|\(anonymous namespace\)", "", scopes)) != scopes:
+        scopes = shorter
+    return re.search(rf"\b(\w+)::{prefix}\1\(", scopes) is not None
+
+
+def is_constructor(raw: str) -> bool:
+    """Itanium C++ ABI, 5.1.4.3: C1, C2 and C3, GCC's unified C4 and C5, and the inheriting CI1 and CI2."""
+    return _is_special_member(raw, r"C[1-5][EIB]", "") or re.match(r"_ZN.*\DCI[12][NS\d]", raw) is not None
+
+
+def is_destructor(raw: str) -> bool:
+    return _is_special_member(raw, r"D[0-5][EB]", "~")
+
+
+def guard_of(raw: str) -> str:
+    """The name of an object's guard variable (Itanium C++ ABI, 5.1.4.4)."""
+    name = without_clone_suffix(raw)
+    return "_ZGV" + (name[2:] if name.startswith("_Z") else f"{len(name)}{name}")

@@ -1,0 +1,1 @@
+"""The emulated chip. It runs and records, and judges nothing."""

@@ -1,0 +1,1 @@
+"""What a trace means: the phases of startup, and who constructed what."""
