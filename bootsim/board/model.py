@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 Core = Literal["cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33"]
+PAGE = 0x400  # the emulator maps memory in pages of this size
+PERIPHERAL_SPACE = range(0x4000_0000, 0x6000_0000)
 
 
 class Region(NamedTuple):
@@ -14,6 +16,7 @@ class Region(NamedTuple):
     start: int
     size: int
     aliases: tuple[int, ...] = ()
+    enable: str = ""  # the register field that opens an external window, or lets flash be programmed
 
     @property
     def end(self) -> int:
@@ -24,7 +27,7 @@ class Peripheral(NamedTuple):
     name: str
     start: int
     size: int
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Any]  # as in the board file; registers.py gives them meaning
 
 
 class Board(NamedTuple):
@@ -39,9 +42,13 @@ class Board(NamedTuple):
     priority_bits: int = 4
     bit_band: bool = False
     guessed: bool = False  # built around an image, so an access outside the regions proves nothing
+    chip: str = ""  # behaviour of the whole chip that is code, not data: "rp2040"
 
     def region_at(self, address: int) -> Region | None:
         for region in self.regions:
             if any(start <= address < start + region.size for start in (region.start, *region.aliases)):
                 return region
         return None
+
+    def peripheral_at(self, address: int) -> Peripheral | None:
+        return next((p for p in self.peripherals if p.start <= address < p.start + p.size), None)

@@ -1,0 +1,85 @@
+"""Board files as tables: the bundled ones, a user's, and what `extends` makes of them."""
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from bootsim import boards
+from bootsim.board.schema import Table, check_board
+from bootsim.errors import InputError, did_you_mean
+
+AUTO = "auto"  # `extends` this to add to the board that is inferred from the image
+_FOLDER = os.path.dirname(boards.__file__)  # importlib.resources takes longer to import than a board to load
+_MAX_BYTES = 1 << 20
+_MAX_CHAIN = 16
+
+
+@cache
+def bundled_names(folder: str = "") -> list[str]:
+    return sorted(name[:-5] for name in os.listdir(os.path.join(_FOLDER, folder)) if name.endswith(".toml"))
+
+
+@cache
+def bundled(name: str, folder: str = "") -> Table:
+    """A bundled file with all that it extends. Tests validate these, so no run has to."""
+    with open(os.path.join(_FOLDER, folder, f"{name}.toml"), "rb") as file:
+        table = tomllib.load(file)
+    parent = table.pop("extends", None)
+    return merge(bundled(parent, folder), table) if parent else table
+
+
+def merge(base: Table, changes: Table) -> Table:
+    """Tables merge key by key, and `false` in place of a table removes it."""
+    merged = dict(base)
+    for key, value in changes.items():
+        old = merged.get(key)
+        merged[key] = merge(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
+    return merged
+
+
+def bundled_name(name: str) -> str | None:
+    spelled = name.strip().lower().replace("+", "plus")
+    return spelled if spelled in bundled_names() else None
+
+
+def board_table(name: str, folder: Path = Path(), chain: tuple[str, ...] = ()) -> Table:
+    """The table of a named board or a file. `extends` is left in it only where it is AUTO."""
+    if known := bundled_name(name):
+        return bundled(known)
+    path = folder / name
+    if not name.lower().endswith(".toml") and not os.path.isfile(path) and Path(name).name == name:
+        where = f"{chain[-1]} extends an unknown board" if chain else "unknown board"
+        family = max((known for known in bundled_names() if name.lower().startswith(known)), key=len, default="")
+        hint = f" Did you mean {family}?" if family else did_you_mean(name.lower(), bundled_names())
+        raise InputError(f"{where} {name!r}.{hint} `bootsim boards` lists the boards; a .toml file describes your own.")
+    table = _read(path)
+    chain = (*chain, os.path.realpath(path))
+    if chain[-1] in chain[:-1]:
+        cycle = " -> ".join(map(os.path.basename, chain))
+        raise InputError(f"board files extend each other in a cycle: {cycle}. Make one extend a bundled board.")
+    if len(chain) > _MAX_CHAIN:
+        raise InputError(f"board file {chain[0]} extends more than {_MAX_CHAIN} files. Merge some of them.")
+    if table.get("extends", AUTO) == AUTO:
+        return table
+    return merge(board_table(table.pop("extends"), path.parent, chain), table)
+
+
+def _read(path: Path) -> Table:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read board file {path}: {getattr(error, 'strerror', error)}.") from None
+    try:
+        if len(data) > _MAX_BYTES:
+            raise InputError("it is larger than the limit of 1 MB. --board takes a board's name or a TOML file.")
+        table = tomllib.loads(data.decode("utf-8-sig"))
+        check_board(table)
+    except UnicodeDecodeError:
+        raise InputError(f"board file {path} is not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"board file {path} is not valid TOML: {error}.") from None
+    except InputError as error:
+        raise InputError(f"board file {path}: {error}") from None
+    return table

@@ -1,0 +1,150 @@
+"""What a peripheral's settings mean: its registers, with every name in them turned into an address and a mask."""
+
+from typing import NamedTuple
+
+from bootsim.board.files import bundled, bundled_names, merge
+from bootsim.board.model import Board, Peripheral
+from bootsim.board.schema import Table
+from bootsim.errors import InputError, did_you_mean
+
+
+class Bits(NamedTuple):
+    """A field of a register."""
+
+    address: int  # of the aligned word that holds it
+    mask: int
+    name: str
+
+    @property
+    def shift(self) -> int:
+        return (self.mask & -self.mask).bit_length() - 1
+
+
+class Follower(NamedTuple):
+    status: Bits
+    source: Bits
+    inverted: bool
+
+
+class Register(NamedTuple):
+    """Masks and values are placed within the aligned word, which narrow registers share."""
+
+    name: str
+    bits: Bits
+    reset: int
+    warm_reset: int
+    retained: bool
+    ones: int
+    zeros: int
+    read_only: int
+    one_clears: int
+    zero_clears: int
+    follows: tuple[Follower, ...]
+    on_write: tuple[tuple[Bits, int], ...]
+    alias: tuple[str, Bits] | None  # "sets", "clears" or "toggles", and the register that it does this to
+    console: bool
+    counts: int
+    exact: bool
+
+
+def _expanded(settings: Table) -> Table:
+    registers = settings.get("registers", {})
+    return {**settings, "registers": {n: r if isinstance(r, dict) else {"offset": r} for n, r in registers.items()}}
+
+
+def full_settings(peripheral: Peripheral) -> Table:
+    """A peripheral's own settings over those of its layout, which is read only now."""
+    settings = _expanded(dict(peripheral.settings))
+    layout = settings.get("layout")
+    if layout is None:
+        return settings
+    if layout not in bundled_names("layouts"):
+        hint = did_you_mean(layout, bundled_names("layouts"))
+        raise InputError(f"peripherals.{peripheral.name} has an unknown layout {layout!r}.{hint}")
+    return merge(_expanded(bundled(layout, "layouts")), settings)
+
+
+class RegisterMap:
+    """Resolves a board's registers as they are needed."""
+
+    def __init__(self, board: Board) -> None:
+        self._peripherals = {peripheral.name: peripheral for peripheral in board.peripherals}
+        self._settings: dict[str, Table] = {}
+
+    def settings(self, peripheral: str) -> Table:
+        if peripheral not in self._settings:
+            self._settings[peripheral] = full_settings(self._peripherals[peripheral])
+        return self._settings[peripheral]
+
+    def bits(self, reference: str, peripheral: str = "", register: str = "") -> Bits:
+        """Resolve PERIPHERAL.REGISTER.FIELD. What is given as context may be left out, and so may the field."""
+        parts = reference.split(".")
+        for path in ([peripheral, register, *parts], [peripheral, *parts], parts):
+            if len(path) in (2, 3) and (found := self._find(*path)):
+                return found
+        where = f" in {peripheral}" if peripheral else ""
+        raise InputError(
+            f"{reference!r}{where} names no register or field. "
+            "Write PERIPHERAL.REGISTER.FIELD, where FIELD is a bit number or is listed in the register's `fields`."
+        )
+
+    def _find(self, peripheral: str, register: str, field: str | None = None) -> Bits | None:
+        table = self.settings(peripheral)["registers"].get(register) if peripheral in self._peripherals else None
+        if table is None:
+            return None
+        owner, size = self._peripherals[peripheral], table.get("size", 4)
+        address = owner.start + table.get("offset", owner.size)
+        if address + size > owner.start + owner.size or address % size:
+            raise InputError(f"{peripheral}.{register} needs an `offset` that is aligned and inside the peripheral.")
+        if field is None:
+            span, name = [0, size * 8 - 1], register
+        elif field in table.get("fields", ()):
+            span, name = table["fields"][field], field
+        elif field.isdecimal() and len(field) < 3:
+            span, name = int(field), f"{peripheral}.{register} bit {field}"
+        else:
+            return None
+        low, high = span if isinstance(span, list) else (span, span)
+        return Bits(address & ~3, ((2 << high) - (1 << low)) << address % 4 * 8, name) if high < size * 8 else None
+
+    def registers(self, peripheral: str) -> list[Register]:
+        return [self._register(peripheral, *entry) for entry in self.settings(peripheral)["registers"].items()]
+
+    def interrupts(self, peripheral: str) -> list[tuple[Bits, Bits]]:
+        """Pairs of a flag and the bit that lets it interrupt."""
+        pairs = self.settings(peripheral).get("interrupts", {}).items()
+        return [(self.bits(flag, peripheral), self.bits(enable, peripheral)) for flag, enable in pairs]
+
+    def _register(self, peripheral: str, name: str, table: Table) -> Register:
+        whole = self._find(peripheral, name)
+        assert whole
+
+        def placed(key: str) -> int:
+            return int(table.get(key, 0)) << whole.shift & whole.mask
+
+        def bits(reference: str) -> Bits:
+            return self.bits(reference, peripheral, name)
+
+        follows = tuple(
+            Follower(bits(status), bits(source.lstrip("!")), source.startswith("!"))
+            for status, source in table.get("follows", {}).items()
+        )
+        fixed = "value" in table
+        return Register(
+            name,
+            whole,
+            placed("reset"),
+            placed("warm_reset" if "warm_reset" in table else "reset"),
+            table.get("retained", False),
+            placed("value") if fixed else placed("ones"),
+            whole.mask & ~placed("value") if fixed else placed("zeros"),
+            placed("read_only"),
+            placed("one_clears"),
+            placed("zero_clears"),
+            follows,
+            tuple((bits(target), value) for target, value in table.get("on_write", {}).items()),
+            next(((key, bits(table[key])) for key in ("sets", "clears", "toggles") if key in table), None),
+            table.get("console", False),
+            table.get("counts", 0),
+            table.get("exact", False),
+        )
