@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
@@ -30,6 +30,13 @@ class Section(NamedTuple):
     @property
     def end(self) -> int:
         return self.address + self.size
+
+
+class Attributes(NamedTuple):
+    """What the compiler was told about the core."""
+
+    architecture: Literal["v6-M", "v7-M", "v7E-M", "v8-M.base", "v8-M.main", ""]
+    fpu: Literal["none", "single", "double"]
 
 
 class Image:
@@ -70,6 +77,30 @@ class Image:
         from bootsim.firmware.debuginfo import DebugInfo
 
         return DebugInfo(self)
+
+    @cached_property
+    def attributes(self) -> Attributes:
+        tags = {
+            attribute.tag: attribute.value
+            for section in self.elf.iter_sections("SHT_ARM_ATTRIBUTES")
+            for subsection in section.iter_subsections("aeabi")
+            for scope in subsection.iter_subsubsections()
+            for attribute in scope.iter_attributes()
+        }
+        names = {10: "v7-M", 11: "v6-M", 12: "v6-M", 13: "v7E-M", 16: "v8-M.base", 17: "v8-M.main", 21: "v8-M.main"}
+        fpu = "none" if not tags.get("TAG_FP_ARCH") else "single" if tags.get("TAG_ABI_HARDFP_USE") == 1 else "double"
+        return Attributes(names.get(tags.get("TAG_CPU_ARCH"), ""), fpu)
+
+    @property
+    def source_names(self) -> list[str]:
+        return self.symbols.source_names
+
+    def has_section(self, name: str) -> bool:
+        return self.elf.has_section(name)
+
+    def section_data(self, name: str) -> bytes:
+        section = self.elf.get_section_by_name(name)
+        return section.data() if section else b""
 
     def section_at(self, address: int) -> Section | None:
         index = bisect_right(self._starts, address)

@@ -55,6 +55,7 @@ class SymbolTable:
         self.addresses: dict[str, int] = {}  # every defined name; a function's has its Thumb bit clear
         self.arm_functions: set[int] = set()
         self.all_functions: list[Symbol] = []  # aliases too
+        self.source_names: list[str] = []
         objects: list[Symbol] = []
         labels: list[Symbol] = []
         self._unit_marks: dict[int, Unit] = {}
@@ -70,6 +71,7 @@ class SymbolTable:
             name = text[name_at:end] if plain else strings[name_at:end].decode(errors="replace")
             if kind == _FILE:
                 unit = Unit(position, name) if name else None
+                self.source_names.append(name)
                 continue
             if kind == _FUNC:
                 if not value & 1:

@@ -1,0 +1,1 @@
+"""Answers from DWARF. pyelftools decodes every entry; byte searches only choose the few that it must decode."""
