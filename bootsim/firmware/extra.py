@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bootsim.errors import InputError
 from bootsim.firmware.files import MEGABYTE, decode, read_file
+from bootsim.firmware.formats import ELF_MAGIC, has_records
 from bootsim.firmware.image import load_image
 
 MAX_EXTRA_BYTES = 64 * MEGABYTE
@@ -15,9 +16,9 @@ def load_extra(spec: str) -> list[tuple[int, bytes]]:
     """The contents of FILE[@ADDRESS] by address. An address moves an ELF or HEX file so that it starts there."""
     path, address = _split(spec)
     data = read_file(path, MAX_EXTRA_BYTES, "an ELF, HEX or BIN file for --load")
-    if data.startswith(b"\x7fELF"):
+    if data.startswith(ELF_MAGIC):
         pieces = sorted((s.load_address, s.contents) for s in load_image(path).sections if s.contents)
-    elif path.suffix.lower() in _RECORD_SUFFIXES or re.match(r"\s*(:|S\d)[0-9A-Fa-f]{8}", decode(data[:64])):
+    elif path.suffix.lower() in _RECORD_SUFFIXES or has_records(data):
         pieces = _records(path, decode(data))
     elif address is None:
         raise InputError(f"--load {spec}: a raw binary does not say where it goes. Write {path}@0x08000000, or such.")

@@ -1,76 +1,44 @@
 """A linked firmware image: its sections, what goes into flash, and its symbols."""
 
+import os
+import zlib
 from bisect import bisect_right
+from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
+from typing import TYPE_CHECKING
 
 from bootsim.errors import InputError
+from bootsim.firmware.attributes import Attributes, read_attributes
+from bootsim.firmware.elf import ElfFile
+from bootsim.firmware.formats import ONLY_CORTEX_M
+from bootsim.firmware.sections import Section, mark_compressed, read_sections
 from bootsim.firmware.symbols import SymbolTable
 
 if TYPE_CHECKING:
     from bootsim.firmware.debuginfo import DebugInfo
 
-
-class Section(NamedTuple):
-    """A section that takes room on the chip."""
-
-    name: str
-    address: int  # where the program uses it
-    size: int
-    load_address: int  # where a programmer puts its contents
-    contents: bytes | None  # None where the file holds none, as for .bss
-    writable: bool
-    executable: bool
-    kind: str  # the ELF type, such as SHT_INIT_ARRAY
-
-    @property
-    def end(self) -> int:
-        return self.address + self.size
-
-
-class Attributes(NamedTuple):
-    """What the compiler was told about the core."""
-
-    architecture: Literal["v6-M", "v7-M", "v7E-M", "v8-M.base", "v8-M.main", ""]
-    fpu: Literal["none", "single", "double"]
+__all__ = ["Attributes", "Image", "Section", "load_image"]
 
 
 class Image:
-    def __init__(self, path: Path, elf: ELFFile, data: bytes) -> None:
-        self.path = path
+    def __init__(self, elf: ElfFile) -> None:
+        self.path = elf.path
         self.elf = elf
-        self.entry: int = elf["e_entry"]
-        self.symbols = SymbolTable()
-        self.sections: list[Section] = []
-        segments = [s.header for s in elf.iter_segments() if s["p_type"] == "PT_LOAD"]
-        sections = list(elf.iter_sections())
-        for section in sections:
-            flags, size, offset = section["sh_flags"], section["sh_size"], section["sh_offset"]
-            if section["sh_type"] == "SHT_SYMTAB":
-                code = frozenset(i for i, s in enumerate(sections) if s["sh_flags"] & SH_FLAGS.SHF_EXECINSTR)
-                self.symbols = SymbolTable(section.data(), sections[section["sh_link"]].data(), code)
-            empty = section["sh_type"] == "SHT_NOBITS"
-            if not flags & SH_FLAGS.SHF_ALLOC or not size or (empty and flags & SH_FLAGS.SHF_TLS):
-                continue
-            holders = (s for s in segments if s.p_offset <= offset < s.p_offset + s.p_filesz and not empty)
-            self.sections.append(
-                Section(
-                    section.name,
-                    section["sh_addr"],
-                    size,
-                    next((s.p_paddr + offset - s.p_offset for s in holders), section["sh_addr"]),
-                    None if empty else data[offset : offset + size],
-                    bool(flags & SH_FLAGS.SHF_WRITE),
-                    bool(flags & SH_FLAGS.SHF_EXECINSTR),
-                    str(section["sh_type"]),
-                )
-            )
-        self.sections.sort(key=lambda section: section.address)
+        self.entry = elf.entry
+        self.attributes = read_attributes(elf)
+        _refuse_all_but_firmware(elf)
+        self.sections = read_sections(elf)
         self._starts = [section.address for section in self.sections]
+        # For each section, the one that reaches farthest among it and those before it: sections may overlap.
+        self._farthest = list(accumulate(range(len(self.sections)), self._reaching_farther))
+        self.symbols = SymbolTable(elf if elf.first("SHT_SYMTAB") else self.debug_file)
+        start, end = (self.symbols.addresses.get(f"Region$$Table$${edge}", 0) for edge in ("Base", "Limit"))
+        self.sections = mark_compressed(self.sections, self.read(start, max(end - start, 0)))
+
+    def _reaching_farther(self, first: int, second: int) -> int:
+        return first if self.sections[first].end > self.sections[second].end else second
 
     @cached_property
     def debug(self) -> "DebugInfo":
@@ -79,37 +47,39 @@ class Image:
         return DebugInfo(self)
 
     @cached_property
-    def attributes(self) -> Attributes:
-        tags = {
-            attribute.tag: attribute.value
-            for section in self.elf.iter_sections("SHT_ARM_ATTRIBUTES")
-            for subsection in section.iter_subsections("aeabi")
-            for scope in subsection.iter_subsubsections()
-            for attribute in scope.iter_attributes()
-        }
-        names = {10: "v7-M", 11: "v6-M", 12: "v6-M", 13: "v7E-M", 16: "v8-M.base", 17: "v8-M.main", 21: "v8-M.main"}
-        fpu = "none" if not tags.get("TAG_FP_ARCH") else "single" if tags.get("TAG_ABI_HARDFP_USE") == 1 else "double"
-        return Attributes(names.get(tags.get("TAG_CPU_ARCH"), ""), fpu)
+    def debug_file(self) -> ElfFile:
+        """The file that holds the debug info: the image, or the one that `objcopy --add-gnu-debuglink` named."""
+        link = b"" if self.elf.named(".debug_info") else self.elf.unpacked(".gnu_debuglink")
+        name = os.path.basename(link.partition(b"\0")[0].decode(errors="replace"))
+        for folder in (self.path.parent, self.path.parent / ".debug") if name else ():
+            with suppress(InputError):
+                linked = ElfFile(folder / name)
+                if zlib.crc32(linked.data).to_bytes(4, "little") == link[-4:]:  # or it is from another build
+                    return linked
+        return self.elf
 
     @property
     def source_names(self) -> list[str]:
         return self.symbols.source_names
 
     def has_section(self, name: str) -> bool:
-        return self.elf.has_section(name)
+        return any(elf.named(name) for elf in (self.elf, self.debug_file)) or any(s.name == name for s in self.sections)
 
     def section_data(self, name: str) -> bytes:
-        section = self.elf.get_section_by_name(name)
-        return section.data() if section else b""
+        """Uncompressed; empty if the section is missing or unreadable."""
+        return (self.elf if self.elf.named(name) else self.debug_file).unpacked(name)
 
     def section_at(self, address: int) -> Section | None:
-        index = bisect_right(self._starts, address)
-        return self.sections[index - 1] if index and address < self.sections[index - 1].end else None
+        index = bisect_right(self._starts, address) - 1
+        if index < 0:
+            return None
+        section = self.sections[index if address < self.sections[index].end else self._farthest[index]]
+        return section if address < section.end else None
 
     def read(self, address: int, size: int) -> bytes:
-        """The linked contents at a run address; short or empty where the file has none."""
+        """The linked contents at a run address; short or empty where the file has none, or has them compressed."""
         section = self.section_at(address)
-        if not section or not section.contents:
+        if not section or not section.contents or section.unpacked_size:
             return b""
         return section.contents[address - section.address : address - section.address + size]
 
@@ -118,11 +88,19 @@ class Image:
         return int.from_bytes(data, "little") if len(data) == 4 else None
 
 
-def load_image(path: Path) -> Image:
-    import io
+def _refuse_all_but_firmware(elf: ElfFile) -> None:
+    if elf.kind == "ET_REL":
+        raise InputError(
+            f"{elf.path} is an object file, which has no addresses until it is linked. Name the ELF file that the "
+            "linker wrote, or look inside this one with bootsim inspect."
+        )
+    if elf.kind not in ("ET_EXEC", "ET_DYN"):
+        what = "a core dump" if elf.kind == "ET_CORE" else f"an ELF file of type {elf.kind}"
+        raise InputError(f"{elf.path} is {what}, not a linked program. Name the ELF file that the linker wrote.")
+    # GNU ld leaves an unused interpreter in position-independent firmware, so only Linux's own counts.
+    if b"/ld-linux" in elf.unpacked(".interp"):
+        raise InputError(f"{elf.path} is a Linux program, and {ONLY_CORTEX_M}. Name a bare-metal image.")
 
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return Image(path, ELFFile(io.BytesIO(data)), data)
+
+def load_image(path: Path) -> Image:
+    return Image(ElfFile(path))

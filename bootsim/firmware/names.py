@@ -2,17 +2,22 @@
 
 import re
 import sys
+from collections import Counter
 from functools import lru_cache
+from math import prod
 
 _CLONE_SUFFIX = re.compile(r"(\.(lto_priv|constprop|isra|part|cold|llvm|localalias|__uniq)(\.\d+)*|\.\d+)+$")
 _GENERATED = re.compile(
     r"_GLOBAL__(sub_)?[ID][_.]|_sub_[ID]_\d|_Z\d\d__static_initialization_and_destruction|__static_initialization_and"
     r"|__cxx_global_(var_init|array_dtor)|__sti__|(_ZL\d+)?__tcf"
 )
+_RUST_ESCAPES = {"LT": "<", "GT": ">", "LP": "(", "RP": ")", "RF": "&", "BP": "*", "C": ",", "SP": "@"}
+_MAX_LENGTH = 4096
+_MAX_GROWTH = 1 << 22
 
 
 def without_clone_suffix(raw: str) -> str:
-    return _CLONE_SUFFIX.sub("", raw)
+    return _CLONE_SUFFIX.sub("", raw) if "." in raw and raw.count(".") < 64 else raw
 
 
 @lru_cache(maxsize=1 << 16)
@@ -21,7 +26,28 @@ def readable(raw: str) -> str:
     if is_generated(raw) and not raw.startswith("_Z"):
         return raw
     name = without_clone_suffix(raw) or raw
-    return re.sub(r"\[abi:\w+\]", "", _demangle(name)) if name.startswith("_Z") else name
+    if not name.startswith("_Z") or _may_explode(name):
+        return name
+    text = re.sub(r"\[abi:\w+\]", "", _demangle(name)[:_MAX_LENGTH])
+    return _as_rust_path(text) if name[-20:-17] == "17h" else text
+
+
+def _may_explode(name: str) -> bool:
+    """Back references multiply the length, so a name of 300 characters could take the demangler hours."""
+    if name.count("S") < 16:
+        return False
+    uses = Counter(re.findall(r"S[0-9A-Z]{0,2}_", name))
+    return prod(count + 1 for count in uses.values()) > _MAX_GROWTH
+
+
+def _as_rust_path(text: str) -> str:
+    """Rust borrows the C++ scheme, but escapes punctuation and appends a hash."""
+    path, hashes = re.subn(r"::h[0-9a-f]{16}$", "", text)
+    if not hashes:
+        return text
+    path = re.sub(r"(^|::)_\$", r"\1$", path).replace("..", "::")
+    path = re.sub(r"\$u([2-7][0-9a-f])\$", lambda match: chr(int(match[1], 16)), path)
+    return re.sub(r"\$([A-Z]+)\$", lambda match: _RUST_ESCAPES.get(match[1], match[0]), path)
 
 
 def _demangle(name: str) -> str:

@@ -2,14 +2,20 @@
 
 import struct
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
+from bootsim.firmware.elf import ElfFile
+from bootsim.firmware.files import MEGABYTE
 from bootsim.firmware.names import readable
 
-_NOTYPE, _OBJECT, _FUNC, _SECTION, _FILE = range(5)
-_LOCAL, _WEAK = 0, 2
-_UNDEFINED, _ABSOLUTE = 0, 0xFFF1
+NOTYPE, OBJECT, FUNC, SECTION, FILE = range(5)
+LOCAL, WEAK = 0, 2
+UNDEFINED, ABSOLUTE, COMMON = 0, 0xFFF1, 0xFFF2
+MAPPING_SYMBOLS = frozenset(("$t", "$d", "$a", "$t.", "$d.", "$a."))  # their first three characters
+MAX_NAME_BYTES = 64 * MEGABYTE
 
 
 class Unit(NamedTuple):
@@ -34,12 +40,32 @@ class Symbol(NamedTuple):
         return self.address + self.size
 
 
+def read_entries(elf: ElfFile) -> Iterator[tuple[str, int, int, int, int]]:
+    """Name, value, size, info and section. Unpacked here: pyelftools takes forty times as long."""
+    table, strings = elf.symbol_table()
+    text = strings.decode("latin-1") + "\0"
+    plain, find, allowance = strings.isascii(), text.find, MAX_NAME_BYTES
+    for start, value, size, info, section in struct.iter_unpack("<IIIBxH", table):
+        name = text[start : find("\0", start)]
+        allowance -= len(name)  # Names may overlap, so the table's size does not bound theirs.
+        if allowance < 0:
+            raise elf.damaged(f"the names of its symbols add up to more than {MAX_NAME_BYTES // MEGABYTE} MB")
+        yield name if plain else name.encode("latin-1").decode(errors="replace"), value, size, info, section
+
+
+def _rank(symbol: Symbol) -> tuple[int, bool, bool, str]:
+    return symbol.size, not symbol.weak, not symbol.raw.startswith("_"), symbol.raw
+
+
 class _Spans:
     """Symbols sorted by address. Of those that share one, the largest strong symbol stands for all."""
 
     def __init__(self, symbols: list[Symbol]) -> None:
-        ranked = sorted(symbols, key=lambda s: (s.address, s.size, not s.weak, not s.raw.startswith("_"), s.raw))
-        self.by_start = {symbol.address: symbol for symbol in ranked}
+        self.by_start: dict[int, Symbol] = {}
+        for symbol in sorted(symbols, key=itemgetter(0)):
+            rival = self.by_start.setdefault(symbol[0], symbol)
+            if rival is not symbol and _rank(symbol) > _rank(rival):
+                self.by_start[symbol.address] = symbol
         self.starts = list(self.by_start)
         self.symbols = list(self.by_start.values())
 
@@ -49,9 +75,7 @@ class _Spans:
 
 
 class SymbolTable:
-    """Unpacks the table itself: pyelftools takes 22 microseconds a symbol, forty times as long."""
-
-    def __init__(self, table: bytes = b"", strings: bytes = b"", code_sections: frozenset[int] = frozenset()) -> None:
+    def __init__(self, elf: ElfFile | None = None) -> None:
         self.addresses: dict[str, int] = {}  # every defined name; a function's has its Thumb bit clear
         self.arm_functions: set[int] = set()
         self.all_functions: list[Symbol] = []  # aliases too
@@ -59,39 +83,42 @@ class SymbolTable:
         objects: list[Symbol] = []
         labels: list[Symbol] = []
         self._unit_marks: dict[int, Unit] = {}
-        text = strings.decode("latin-1") + "\0"
-        plain, find, addresses = strings.isascii(), text.find, self.addresses
+        headers = elf.headers if elf else []
+        code = {header.number for header in headers if header.executable}
+        # Symbols there have offsets, not addresses: Rust's defmt keeps thousands at 0, 1, 2 and so on.
+        unloaded = {header.number for header in headers if not header.allocated}
+        addresses, marks, new = self.addresses, self._unit_marks, tuple.__new__  # NamedTuple's own is twice as slow
         unit = None
-        entries = struct.iter_unpack("<IIIBBH", table[: len(table) & ~15])
-        for position, (name_at, value, size, info, _, section) in enumerate(entries):
+        for position, (name, value, size, info, section) in enumerate(read_entries(elf) if elf else ()):
             kind, binding = info & 15, info >> 4
-            if section == _UNDEFINED or kind == _SECTION:
-                continue
-            end = find("\0", name_at)
-            name = text[name_at:end] if plain else strings[name_at:end].decode(errors="replace")
-            if kind == _FILE:
+            if kind == FILE:
                 unit = Unit(position, name) if name else None
-                self.source_names.append(name)
+                if name:
+                    self.source_names.append(name)
                 continue
-            if kind == _FUNC:
+            if section == UNDEFINED or kind == SECTION:
+                continue
+            if kind == FUNC:
                 if not value & 1:
                     self.arm_functions.add(value)
                 value &= ~1
-                self.all_functions.append(Symbol(value, size, name, binding == _WEAK))
-            elif name[:2] in ("$t", "$d", "$a") and name[2:3] in ("", "."):
-                if unit:
-                    self._unit_marks[value] = unit
+                self.all_functions.append(new(Symbol, (value, size, name, binding == WEAK)))
+            elif name[:3] in MAPPING_SYMBOLS:
+                if unit and section not in unloaded:
+                    marks[value] = unit
                 continue
-            elif kind == _OBJECT and size and not name.startswith((".L_MergedGlobals", "_MergedGlobals")):
-                objects.append(Symbol(value, size, name, binding == _WEAK))
-            elif kind == _NOTYPE and binding != _LOCAL and section in code_sections:
+            elif section in unloaded:
+                size = 0
+            elif kind == OBJECT and size and not name.startswith((".L_MergedGlobals", "_MergedGlobals")):
+                objects.append(new(Symbol, (value, size, name, binding == WEAK)))
+            elif kind == NOTYPE and binding != LOCAL and section in code:
                 labels.append(Symbol(value & ~1, 0, name))
-            if binding != _LOCAL:
+            if binding != LOCAL:
                 addresses[name] = value
             else:
                 addresses.setdefault(name, value)
-                if unit and size and section != _ABSOLUTE:
-                    self._unit_marks[value] = unit
+                if unit and size and section != ABSOLUTE:
+                    marks[value] = unit
         self._functions, self._objects, self._labels = _Spans(self.all_functions), _Spans(objects), _Spans(labels)
         self.function_starts = self._functions.by_start
         self.objects = self._objects.symbols
