@@ -42,13 +42,14 @@ def choose_board(
 
         chosen = with_svd(chosen, svd)
     if vector_table is None:
-        return Choice(chosen, reason, *_locate_table(image, chosen, extra))
-    if vector_table % 4 or _word(chosen, [*loaded_contents(image), *extra], vector_table) is None:
+        vector_table, note = _locate_table(image, chosen, extra)
+    elif vector_table % 4 or _word(chosen, [*loaded_contents(image), *extra], vector_table) is None:
         found = find_table(image)
         hint = "Leave the option out." if found is None else f"The image has one at 0x{found:08x}."
         raise InputError(f"--vector-table 0x{vector_table:08x}: no vector table is loaded at that address. {hint}")
-    note = "" if vector_table == chosen.boot_address else f"at 0x{vector_table:08x}, as --vector-table says"
-    return Choice(chosen, reason, vector_table, note)
+    else:
+        note = "" if vector_table == chosen.boot_address else f"at 0x{vector_table:08x}, as --vector-table says"
+    return Choice(chosen._replace(after_bootloader=bool(note)), reason, vector_table, note)
 
 
 def _base_board(image: Image, name: str | None, vector_table: int | None) -> tuple[Board, str]:

@@ -136,8 +136,6 @@ def check_references(board: Board) -> None:
         names.interrupts(peripheral.name)
         if settings.get("clock"):
             names.bits(settings["clock"])
-        if "model" in peripheral.settings:
-            raise InputError(f"peripherals.{peripheral.name} cannot set `model`. Name a `layout` that has the model.")
     for region in board.regions:
         if region.enable:
             names.bits(region.enable)

@@ -43,6 +43,7 @@ class Board(NamedTuple):
     bit_band: bool = False
     guessed: bool = False  # built around an image, so an access outside the regions proves nothing
     chip: str = ""  # behaviour of the whole chip that is code, not data: "rp2040"
+    after_bootloader: bool = False  # code that is not in the image ran first, and may have started any clock
 
     def region_at(self, address: int) -> Region | None:
         for region in self.regions:

@@ -21,9 +21,10 @@ class Bits(NamedTuple):
 
 
 class Follower(NamedTuple):
+    """A status field that is the AND of its sources."""
+
     status: Bits
-    source: Bits
-    inverted: bool
+    sources: tuple[tuple[Bits, bool], ...]  # each with whether it is inverted
 
 
 class Register(NamedTuple):
@@ -41,8 +42,12 @@ class Register(NamedTuple):
     zero_clears: int
     follows: tuple[Follower, ...]
     on_write: tuple[tuple[Bits, int], ...]
+    on_read: tuple[tuple[Bits, int], ...]
+    resets: Bits | None  # the register of clock enables whose peripherals this one's bits reset
     alias: tuple[str, Bits] | None  # "sets", "clears" or "toggles", and the register that it does this to
     console: bool
+    random: bool
+    assumed: bool
     counts: int
     exact: bool
 
@@ -70,18 +75,27 @@ class RegisterMap:
     def __init__(self, board: Board) -> None:
         self._peripherals = {peripheral.name: peripheral for peripheral in board.peripherals}
         self._settings: dict[str, Table] = {}
+        self._found: dict[tuple[str, str, str], Bits | None] = {}
 
     def settings(self, peripheral: str) -> Table:
         if peripheral not in self._settings:
             self._settings[peripheral] = full_settings(self._peripherals[peripheral])
         return self._settings[peripheral]
 
-    def bits(self, reference: str, peripheral: str = "", register: str = "") -> Bits:
+    def find(self, reference: str, peripheral: str = "", register: str = "") -> Bits | None:
         """Resolve PERIPHERAL.REGISTER.FIELD. What is given as context may be left out, and so may the field."""
-        parts = reference.split(".")
-        for path in ([peripheral, register, *parts], [peripheral, *parts], parts):
-            if len(path) in (2, 3) and (found := self._find(*path)):
-                return found
+        key = (reference, peripheral, register)
+        if key not in self._found:
+            parts = reference.split(".")
+            paths = ([peripheral, register, *parts], [peripheral, *parts], parts)
+            self._found[key] = next(
+                (bits for path in paths if len(path) in (2, 3) and (bits := self._find(*path))), None
+            )
+        return self._found[key]
+
+    def bits(self, reference: str, peripheral: str = "", register: str = "") -> Bits:
+        if found := self.find(reference, peripheral, register):
+            return found
         where = f" in {peripheral}" if peripheral else ""
         raise InputError(
             f"{reference!r}{where} names no register or field. "
@@ -125,10 +139,12 @@ class RegisterMap:
         def bits(reference: str) -> Bits:
             return self.bits(reference, peripheral, name)
 
-        follows = tuple(
-            Follower(bits(status), bits(source.lstrip("!")), source.startswith("!"))
-            for status, source in table.get("follows", {}).items()
-        )
+        def sources(text: str) -> tuple[tuple[Bits, bool], ...]:
+            return tuple((bits(term.strip("! ")), "!" in term) for term in text.split("&"))
+
+        def effects(key: str) -> tuple[tuple[Bits, int], ...]:
+            return tuple((bits(target), value) for target, value in table.get(key, {}).items())
+
         fixed = "value" in table
         return Register(
             name,
@@ -141,10 +157,14 @@ class RegisterMap:
             placed("read_only"),
             placed("one_clears"),
             placed("zero_clears"),
-            follows,
-            tuple((bits(target), value) for target, value in table.get("on_write", {}).items()),
+            tuple(Follower(bits(status), sources(text)) for status, text in table.get("follows", {}).items()),
+            effects("on_write"),
+            effects("on_read"),
+            bits(table["resets"]) if "resets" in table else None,
             next(((key, bits(table[key])) for key in ("sets", "clears", "toggles") if key in table), None),
             table.get("console", False),
+            table.get("random", False),
+            table.get("assumed", False),
             table.get("counts", 0),
             table.get("exact", False),
         )

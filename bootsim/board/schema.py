@@ -108,27 +108,39 @@ _BEHAVIOUR = {
     "fields": _named(_FIELD, 32),
     "follows": _named(_TEXT, 32),
     "on_write": _named(_WORD, 32),
+    "on_read": _named(_WORD, 32),
     "sets": _TEXT,
     "clears": _TEXT,
     "toggles": _TEXT,
+    "resets": _TEXT,
     "console": _FLAG,
+    "random": _FLAG,
+    "assumed": _FLAG,
     "counts": _number(1, 1 << 24),
     "exact": _FLAG,
 }
-PERIPHERAL = _table(
-    {
-        "start": _WORD,
-        "size": _SIZE,
-        "layout": _TEXT,
-        "model": _one_of("stm32-rcc", "stm32-timer", "rp2040-sio", "rp2040-timer", "nrf-counter"),
-        "clock": _TEXT,
-        "irq": _number(0, 479),
-        "counter_bits": _number(8, 32),
-        "retained": _FLAG,
-        "interrupts": _named(_TEXT, 32),
-        "registers": _named(_table({"offset": _WORD, **_BEHAVIOUR}, short_form=_WORD), 1024),
-    }
-)
+_PERIPHERAL = {
+    "start": _WORD,
+    "size": _SIZE,
+    "layout": _TEXT,
+    "clock": _TEXT,
+    "irq": _number(0, 479),
+    "compare_irq": _number(0, 479),
+    "counter_bits": _number(8, 32),
+    "retained": _FLAG,
+    "fill": _WORD,
+    "interrupts": _named(_TEXT, 32),
+    "registers": _named(_table({"offset": _WORD, **_BEHAVIOUR}, short_form=_WORD), 1024),
+}
+# Only a bundled layout names a model, since each model needs registers of certain names.
+_LAYOUT = {
+    **_PERIPHERAL,
+    "model": _TEXT,
+    "hz": _number(1, 1 << 30),
+    "system_clocks": _list_of(_TEXT),
+    "pll_select": _TEXT,
+    "pll_clocks": _list_of(_TEXT),
+}
 _REGION = {
     "kind": _one_of("flash", "ram", "rom", "external"),
     "start": _WORD,
@@ -148,7 +160,7 @@ _BOARD_KEYS = {
     "bit_band": _FLAG,
     "chip": _one_of("rp2040"),
     "memory": _named(_table(_REGION), 32, removable=True),
-    "peripherals": _named(PERIPHERAL, 1024, removable=True),
+    "peripherals": _named(_table(_PERIPHERAL), 1024, removable=True),
     "registers": _named(_table(_BEHAVIOUR, short_form=_WORD), 1024),
 }
 
@@ -158,3 +170,7 @@ def check_board(table: Table) -> None:
     if type(version) is int and version > FORMAT:
         raise InputError(f"it has format {version}, and this bootsim reads format {FORMAT}. Upgrade bootsim.")
     _table(_BOARD_KEYS)(table, "")
+
+
+def check_layout(table: Table) -> None:
+    _table(_LAYOUT)(table, "")

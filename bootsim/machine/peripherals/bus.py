@@ -5,14 +5,17 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from bootsim.armv7m import WORD
 from bootsim.board.model import PERIPHERAL_SPACE, Board
 from bootsim.board.registers import Bits, RegisterMap
-from bootsim.machine.peripherals.device import WORD, Device
+from bootsim.machine.peripherals.device import Device
 from bootsim.machine.peripherals.host import Host, RomCall
 
 __all__ = ["Bus", "Host", "RomCall"]
 
 _MODELS = {
+    "stm32-crc": ("stm32_crc", "Crc"),
+    "stm32-gpio": ("stm32_gpio", "Port"),
     "stm32-rcc": ("stm32_rcc", "ClockControl"),
     "stm32-timer": ("stm32_timer", "Timer"),
     "rp2040-sio": ("rp2040", "SingleCycleIo"),
@@ -48,7 +51,7 @@ class Bus:
         device = self._device(word)
         if device is None:
             value = self.words.get(word, 0)
-        elif device.clock and not self.get(device.clock):
+        elif device.stopped_clock():
             value = 0
         else:
             value = device.read(word)
@@ -70,11 +73,11 @@ class Bus:
             placed = self._atomic_result(device, word, operation, placed) & lanes
         if device is None:
             self.words[word] = self.words.get(word, 0) & ~lanes | placed
-        elif not device.clock or self.get(device.clock):
+        elif not (clock := device.stopped_clock()):
             device.write(word, placed, lanes)
         # Zero is what read-modify-write code stores when it only clears bits, since the read gave zero.
         elif placed and placed != device.stored(word) & lanes:
-            self.host.lost_write(device.name, address, value, device.clock.name)
+            self.host.lost_write(device.name, address, value, clock.name)
 
     def _decode(self, address: int) -> tuple[int, int]:
         operation = address & _CLEAR if address in self._atomic else 0
@@ -115,9 +118,9 @@ class Bus:
         """Whether the model is certain of a register, so that an endless wait on it is the firmware's."""
         word, _ = self._decode(address)
         device = self._device(word)
-        if device and device.clock and not self.get(device.clock):
-            return True
-        return bool(device and device.is_exact(word, 0xFF << (address & 3) * 8))
+        if device is None or self.board.after_bootloader:
+            return False
+        return bool(device.stopped_clock()) or device.is_exact(word, 0xFF << (address & 3) * 8)
 
     def guess(self, address: int, size: int, mask: int, value: int) -> None:
         """From now on these bits read as given, whatever is written."""
@@ -141,8 +144,8 @@ class Bus:
         """Why a modelled register never changes. `mask`, if known, holds the bits that are waited for."""
         word, _ = self._decode(address)
         device = self._device(word)
-        if device and device.clock and not self.get(device.clock):
-            return f"{device.name} reads as 0 while its clock is off ({device.clock.name} is clear)"
+        if device and (clock := device.stopped_clock()):
+            return f"{device.name} reads as 0 while its clock is off ({clock.name} is clear)"
         return device.explain_wait(word, mask << (address & 3) * 8) if device else ""
 
     def board_line(self, address: int, value: int) -> str:
@@ -169,6 +172,12 @@ class Bus:
             return address < PERIPHERAL_SPACE.start
         return device.settings.get("retained") or any(r.retained for r in device.registers.get(address, ()))
 
+    def reset_clocked_by(self, enables: int, mask: int) -> None:
+        """Reset the peripherals whose clock is one of these bits of the register at `enables`."""
+        for device in list(self._devices.values()):
+            if device.clock and device.clock.address == enables and device.clock.mask & mask:
+                device.reset()
+
     def next_event(self) -> int | None:
         """The cycle of the next timer interrupt."""
         return min((due for timer in self._timers if (due := timer.next_event()) is not None), default=None)
@@ -179,8 +188,16 @@ class Bus:
 
     def models_irq(self, number: int) -> bool:
         """Whether the model raises an interrupt whenever the chip would."""
-        sources = [self._device(p.start) for p in self._peripherals if p.settings.get("irq") == number]
-        return bool(sources) and all(device and device.models_irq() for device in sources)
+        sources = self._sources_of(number)
+        return bool(sources) and all(device.models_irq() for device in sources)
+
+    def is_asserting(self, number: int) -> bool:
+        """Whether an interrupt line is still high, so that it becomes pending again once taken or cleared."""
+        return any(number in device.asserted_irqs() for device in self._devices.values())
+
+    def _sources_of(self, number: int) -> list[Device]:
+        wired = (p for p in self._peripherals if number in (p.settings.get("irq"), p.settings.get("compare_irq")))
+        return [device for peripheral in wired if (device := self._device(peripheral.start))]
 
     def flash_writable(self, address: int) -> bool:
         """Whether a store to flash may be programming it."""

@@ -2,13 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from bootsim.armv7m import WORD
 from bootsim.board.model import Peripheral
 from bootsim.board.registers import Bits, Follower, Register
 
 if TYPE_CHECKING:
     from bootsim.machine.peripherals.bus import Bus
 
-WORD = 0xFFFF_FFFF
+
+def longest_jump(period: int) -> int:
+    """How far time may skip between two reads of a counter: a small, odd part of a lap, so that no range is missed."""
+    return min(period // 17 | 1, 1 << 30)
 
 
 class Device:
@@ -21,6 +25,7 @@ class Device:
         self.bus = bus
         self.name = peripheral.name
         self.start = peripheral.start
+        self.span = range(peripheral.start, peripheral.start + peripheral.size)
         self.settings = bus.names.settings(self.name)
         self.irq: int | None = self.settings.get("irq")
         self.clock = bus.names.bits(self.settings["clock"]) if self.settings.get("clock") else None
@@ -32,22 +37,47 @@ class Device:
     def field(self, reference: str) -> Bits:
         return self.bus.names.bits(reference, self.name)
 
+    def stopped_clock(self) -> Bits | None:
+        """The clock's enable bit, if it is certain to be clear."""
+        if self.clock and not self.bus.get(self.clock) and not self.bus.board.after_bootloader:
+            return self.clock
+        return None
+
+    def reset(self) -> None:
+        for address in [address for address in self.bus.words if address in self.span]:
+            del self.bus.words[address]
+        self.bus.hidden.pop(self.name, None)
+
     def stored(self, address: int) -> int:
         value = self.bus.words.get(address)
         if value is None:
-            value = 0
+            value = self.settings.get("fill", 0)
             for register in self.registers.get(address, ()):
-                value |= register.warm_reset if self.bus.warm else register.reset
+                value = value & ~register.bits.mask | (register.warm_reset if self.bus.warm else register.reset)
         return value
 
     def read(self, address: int) -> int:
         """A read by the firmware, which may have side effects."""
-        for register in self.registers.get(address, ()):
+        bus, registers = self.bus, self.registers.get(address, ())
+        for register in registers:
             if register.counts:
                 period = register.counts << register.bits.mask.bit_count()
-                ticks = self.bus.host.poll_time(min(period // 4, 1 << 30)) // register.counts
-                return self.peek(address) & ~register.bits.mask | ticks << register.bits.shift & register.bits.mask
-        return self.peek(address)
+                bus.put(register.bits, bus.host.poll_time(longest_jump(period)) // register.counts)
+            if register.random:
+                bus.put(register.bits, self._next_random())
+        value = self.peek(address)
+        for register in registers:
+            if register.assumed:
+                shown = (value & register.bits.mask) >> register.bits.shift
+                bus.host.assume(address, f"{self.name}.{register.name} reads as 0x{shown:x}: its input is not modelled")
+            for target, level in register.on_read:
+                bus.put(target, level)
+        return value
+
+    def _next_random(self) -> int:
+        state: int = self.bus.hidden.get("random", 1) * 6364136223846793005 + 1442695040888963407 & (1 << 64) - 1
+        self.bus.hidden["random"] = state
+        return state >> 32
 
     def peek(self, address: int) -> int:
         value = self.stored(address)
@@ -63,11 +93,13 @@ class Device:
         return value
 
     def follow(self, follower: Follower) -> int:
-        source = self.bus.get(follower.source)
-        return ~source if follower.inverted else source
+        value = WORD
+        for source, inverted in follower.sources:
+            value &= ~self.bus.get(source) if inverted else self.bus.get(source)
+        return value
 
     def write(self, address: int, value: int, lanes: int) -> None:
-        old = self.stored(address)
+        old, asserted = self.stored(address), self.asserted_irqs()
         new = old & ~lanes | value
         touched = [register for register in self.registers.get(address, ()) if register.bits.mask & lanes]
         for register in touched:
@@ -77,8 +109,8 @@ class Device:
         self.bus.words[address] = new
         for register in touched:
             self._act(register, (value & register.bits.mask) >> register.bits.shift)
-        if self.irq is not None and self.is_interrupting():
-            self.bus.host.raise_irq(self.irq)
+        # Sending a byte lowers "transmitter empty" for a moment.
+        self.raise_irqs(set() if any(register.console for register in touched) else asserted)
 
     def _act(self, register: Register, value: int) -> None:
         bus = self.bus
@@ -88,12 +120,18 @@ class Device:
             action, target = register.alias
             old = bus.get(target)
             bus.put(target, old | value if action == "sets" else old & ~value if action == "clears" else old ^ value)
-        if value or register.console:
-            for target, level in register.on_write:
-                bus.put(target, level)
+        if register.resets:
+            bus.reset_clocked_by(register.resets.address, value)
+        for target, level in register.on_write:
+            bus.put(target, level)
 
-    def is_interrupting(self) -> bool:
-        return any(self.bus.get(enable) and self.peek(flag.address) & flag.mask for flag, enable in self.interrupts)
+    def asserted_irqs(self) -> set[int]:
+        active = any(self.bus.get(enable) and self.peek(flag.address) & flag.mask for flag, enable in self.interrupts)
+        return {self.irq} if active and self.irq is not None else set()
+
+    def raise_irqs(self, already: set[int]) -> None:
+        for number in sorted(self.asserted_irqs() - already):
+            self.bus.host.raise_irq(number)
 
     def is_exact(self, address: int, lanes: int) -> bool:
         return any(register.exact and register.bits.mask & lanes for register in self.registers.get(address, ()))
@@ -105,9 +143,12 @@ class Device:
         return "; ".join(self.explain(follower) for follower in waiting)
 
     def explain(self, follower: Follower) -> str:
-        level = self.bus.get(follower.source)
-        state = ("clear", "set")[level] if follower.source.mask.bit_count() == 1 else level
-        return f"{follower.status.name} follows {follower.source.name}, which is {state}"
+        sources = ", and ".join(f"{bits.name}, which is {self._state(bits)}" for bits, _ in follower.sources)
+        return f"{follower.status.name} follows {sources}"
+
+    def _state(self, bits: Bits) -> str | int:
+        level = self.bus.get(bits)
+        return ("clear", "set")[level] if bits.mask.bit_count() == 1 else level
 
     def next_event(self) -> int | None:
         return None
