@@ -89,8 +89,10 @@ def compile_program(folder: Path, recipe: Mapping[str, Any], board: str, variant
         compiler = [GCC, *specs]
         linker = [GXX, *specs, *flags, "-nostartfiles", "-Wl,--gc-sections"]
         archives = []
-    # GCC's LTO runs translation units' initializers last to first; reversing keeps the recipe's order.
-    sources = recipe["sources"][::-1] if variant == "gcc-lto" else recipe["sources"]
+    sources = recipe["sources"]
+    if variant == "gcc-lto":  # It runs the C++ files' initializers last to first; reversing keeps the recipe's order.
+        cxx_sources = [name for name in sources if name.endswith(".cpp")]
+        sources = [cxx_sources.pop() if name.endswith(".cpp") else name for name in sources]
     with tempfile.TemporaryDirectory() as scratch:
         objects = []
         for name in [recipe.get("startup", "startup.c"), "syscalls.c", *sources]:

@@ -1,0 +1,9 @@
+#pragma once
+#include "../common.h"
+
+struct Storage {
+    Storage();
+    ~Storage();
+    volatile int mounted;
+};
+extern Storage storage;

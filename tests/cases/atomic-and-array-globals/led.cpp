@@ -1,0 +1,2 @@
+#include "pin.h"
+Pin led(13, true);

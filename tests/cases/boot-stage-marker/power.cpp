@@ -1,0 +1,2 @@
+#include "stage.h"
+Step power(1);

@@ -1,0 +1,2 @@
+#include "drivers.h"
+DRIVER(4)

@@ -1,0 +1,2 @@
+#include "registry.h"
+bool reboot_registered = registry.add("reboot");

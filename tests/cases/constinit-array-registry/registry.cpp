@@ -1,0 +1,3 @@
+#include "registry.h"
+constinit Registry registry;
+bool help_registered = registry.add("help");

@@ -1,0 +1,7 @@
+#include "../common.h"
+void start(void) {
+    enable_fpu();
+    copy_data();
+    zero_bss();
+    run_program();
+}

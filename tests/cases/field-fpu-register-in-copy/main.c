@@ -1,0 +1,3 @@
+volatile int current_limit_ma[4] = {500, 900, 1500, 3000};
+
+int main(void) { return current_limit_ma[0] != 500 || current_limit_ma[3] != 3000; }

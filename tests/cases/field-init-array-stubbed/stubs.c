@@ -1,0 +1,1 @@
+void __libc_init_array(void) {}

@@ -1,0 +1,3 @@
+__attribute__((section(".frames"))) volatile char frames[80 * 1024];
+
+int main(void) { return frames[sizeof frames - 1] = 0; }

@@ -1,0 +1,4 @@
+#include "channel.h"
+unsigned Channel::count;
+Channel::Channel() : index(count++) {}
+Channel spare_dma;

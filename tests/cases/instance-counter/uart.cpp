@@ -1,0 +1,2 @@
+#include "channel.h"
+Channel uart_dma;

@@ -1,0 +1,4 @@
+#pragma once
+#include <map>
+
+extern std::map<int, const char *> routes;

@@ -1,0 +1,3 @@
+#include "routes.h"
+
+static const bool registered = routes.emplace(2, "update").second;

@@ -1,0 +1,12 @@
+#include "../common.h"
+
+volatile uint8_t pixels[300];
+
+struct Strip {
+    Strip() {
+        for (uint8_t led = 0; led < at_run_time(300); led++) pixels[led] = 0;
+    }
+};
+Strip strip;
+
+int main() { return 0; }

@@ -1,0 +1,2 @@
+#include "ids.h"
+int first_id = ids().take();

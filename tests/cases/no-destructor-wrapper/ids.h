@@ -1,0 +1,7 @@
+#pragma once
+struct Ids {
+    Ids();
+    virtual int take();
+    int next;
+};
+Ids &ids();

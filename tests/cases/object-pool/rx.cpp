@@ -1,0 +1,3 @@
+#include "pool.h"
+Packet *rx_packet = make_packet(64);
+int rx_size = rx_packet->size();

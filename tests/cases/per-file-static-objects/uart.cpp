@@ -1,0 +1,3 @@
+#define LOG_LEVEL 1
+#include "log.h"
+int uart_tag = opaque(file_log).level;

@@ -1,0 +1,5 @@
+#pragma once
+struct Clocks {
+    int core_hz, users;
+};
+extern struct Clocks clocks;

@@ -1,0 +1,7 @@
+#pragma once
+#include "../common.h"
+
+struct Port {
+    int baud;
+};
+extern Port &console;

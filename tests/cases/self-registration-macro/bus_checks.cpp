@@ -1,0 +1,2 @@
+#include "check.h"
+CHECK(i2c, 8);

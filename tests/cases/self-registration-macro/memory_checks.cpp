@@ -1,0 +1,3 @@
+#include "check.h"
+CHECK(ram, 1);
+CHECK(flash, 2);

@@ -1,0 +1,2 @@
+#include "scratch.h"
+int serial_length = measure("0042");

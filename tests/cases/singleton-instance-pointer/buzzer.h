@@ -1,0 +1,6 @@
+#pragma once
+struct Buzzer {
+    Buzzer();
+    static Buzzer *instance;
+    int pitch, beeps;
+};

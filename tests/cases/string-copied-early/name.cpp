@@ -1,0 +1,3 @@
+#include <string>
+
+std::string device_name = "greenhouse-controller-7";

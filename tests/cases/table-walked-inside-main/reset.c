@@ -1,0 +1,7 @@
+#include "../common.h"
+void Reset_Handler(void) {
+    enable_fpu();
+    copy_data();
+    zero_bss();
+    exit(main());
+}

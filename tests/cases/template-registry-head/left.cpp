@@ -1,0 +1,2 @@
+#include "tracked.h"
+Wheel left;

@@ -1,0 +1,3 @@
+#include "odometer.h"
+Odometer odometer;
+Odometer *trip = new Odometer;

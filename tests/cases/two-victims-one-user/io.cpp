@@ -1,0 +1,3 @@
+#include "devices.h"
+
+Rail io_rail(at_run_time(3300));

@@ -1,0 +1,3 @@
+#include "display.h"
+
+std::unique_ptr<Display> display = std::make_unique<Display>();

@@ -1,0 +1,3 @@
+#include "device.h"
+
+Device modem(at_run_time(200));

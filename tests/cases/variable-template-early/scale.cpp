@@ -1,0 +1,3 @@
+#include "scale.h"
+
+template int full_scale<int>;

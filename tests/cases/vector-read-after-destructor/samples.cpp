@@ -1,0 +1,3 @@
+#include <vector>
+
+std::vector<int> samples = {3, 5, 8};
