@@ -21,8 +21,14 @@ class Label:
     def disagreements(self, report):
         """What is wrong with the report, a sentence each."""
         found = [finding for finding in report.findings if finding.severity != "note"]
-        tolerated = self.expect + self.recipe.get("allow", [])
+        suspected = self.recipe.get("suspect", [])
+        tolerated = self.expect + suspected + self.recipe.get("allow", [])
         problems = [f"missed {pattern}" for pattern in self.expect if not any(_matches(pattern, f) for f in found)]
+        problems += [
+            f"missed {pattern}, even as a note"
+            for pattern in suspected
+            if not any(_matches(pattern, f) for f in report.findings)
+        ]
         problems += [
             f"false alarm {f.rule} {list(f.subjects)}: {f.message}"
             for f in found

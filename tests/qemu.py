@@ -72,7 +72,7 @@ def run_to_main(elf, board):
                 f'printf "@.{name} %u\\n", (unsigned)&_s{name}',
                 "end",
             ]
-        (scratch / "script.gdb").write_text("\n".join([*script, 'echo @done 1\\n', ""]))
+        (scratch / "script.gdb").write_text("\n".join([*script, "echo @done 1\\n", ""]))
         gdb = [GDB, "-nx", "-batch", "-x", "script.gdb", "-ex", "kill", elf]
         done = subprocess.run(gdb, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
         assert "@done" in done.stdout, done.stdout + done.stderr
