@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
+from bootsim.firmware.names import is_merged
 from bootsim.firmware.symbols import Symbol
 
 if TYPE_CHECKING:
@@ -38,7 +39,20 @@ class DebugInfo:
         self._image = image
         self._frames: dict[int, tuple[SourceFrame, ...]] = {}
         self._variables: dict[Symbol, Variable | None] = {}
+        self._damaged = False
         self.present = image.has_section(".debug_info")
+
+    @property
+    def problem(self) -> str:
+        """Why debug info that the image has, or refers to, gave fewer answers than it should; empty if it did not."""
+        link = self._image.section_data(".gnu_debuglink").partition(b"\0")[0].decode(errors="replace")
+        if not self.present:
+            return link and f"the debug info is in {link}, which is not beside the image or is from another build"
+        if not self._image.section_data(".debug_info"):
+            return "the debug info is damaged, or compressed other than with zlib; link with -gz=zlib or without -gz"
+        if any(b".dwo\0" in self._image.section_data(name) for name in (".debug_str", ".debug_line_str")):
+            return "-gsplit-dwarf left variables and inlined calls in .dwo files, which bootsim does not read"
+        return "part of the debug info is damaged or cannot be decoded" if self._damaged else ""
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -52,6 +66,7 @@ class DebugInfo:
         try:
             return question(self._reader)
         except Exception:  # On damaged input pyelftools raises nearly every built-in exception.
+            self._damaged = True
             return None
 
     def frames(self, pc: int) -> tuple[SourceFrame, ...]:
@@ -81,11 +96,13 @@ class DebugInfo:
     def dropped_initializers(self) -> list[str]:
         """The source files whose initializer the linker discarded."""
         described = set(re.findall(rb"_GLOBAL__(?:sub_)?I[_.][^\0]+", self._image.section_data(".debug_str")))
-        missing = sorted(
-            name for name in described if name.decode(errors="replace") not in self._image.symbols.addresses
-        )
-        return (missing and self._ask(lambda reader: reader.dropped_initializers(missing))) or []
+        symbols = self._image.symbols
+        missing = sorted(name for name in described if name.decode(errors="replace") not in symbols.addresses)
+        # GCC's LTO inlines them all into one function, so their absence means nothing while that one is there.
+        if not missing or any(is_merged(function.raw) for function in symbols.all_functions):
+            return []
+        return self._ask(lambda reader: reader.discarded.units(missing)) or []
 
     def objects_needing_construction(self, unit: str) -> list[str]:
-        """The objects that a discarded initializer would probably have constructed."""
-        return self._ask(lambda reader: reader.objects_needing_construction(unit)) or []
+        """The objects that the discarded initializer of one of those files would probably have constructed."""
+        return self._ask(lambda reader: reader.discarded.objects(unit)) or []

@@ -46,8 +46,11 @@ def _as_rust_path(text: str) -> str:
     if not hashes:
         return text
     path = re.sub(r"(^|::)_\$", r"\1$", path).replace("..", "::")
-    path = re.sub(r"\$u([2-7][0-9a-f])\$", lambda match: chr(int(match[1], 16)), path)
-    return re.sub(r"\$([A-Z]+)\$", lambda match: _RUST_ESCAPES.get(match[1], match[0]), path)
+    return re.sub(
+        r"\$(?:u([2-7][0-9a-f])|([A-Z]+))\$",
+        lambda match: chr(int(match[1], 16)) if match[1] else _RUST_ESCAPES.get(match[2], match[0]),
+        path,
+    )
 
 
 def _demangle(name: str) -> str:

@@ -99,6 +99,8 @@ class SymbolTable:
             if section == UNDEFINED or kind == SECTION:
                 continue
             if kind == FUNC:
+                if not size and name.startswith("??"):  # IAR's labels inside a function
+                    continue
                 if not value & 1:
                     self.arm_functions.add(value)
                 value &= ~1

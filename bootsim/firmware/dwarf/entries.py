@@ -7,7 +7,10 @@ from typing import Any
 
 from elftools.dwarf.die import DIE
 
+from bootsim.firmware.dwarf.tree import children, parent
+
 CLASSES = ("DW_TAG_class_type", "DW_TAG_structure_type", "DW_TAG_union_type")
+_LINKS = ("DW_AT_abstract_origin", "DW_AT_specification", "DW_AT_signature")
 _DECORATIONS = {
     "DW_TAG_pointer_type": "{}*",
     "DW_TAG_reference_type": "{}&",
@@ -23,11 +26,19 @@ def own(entry: DIE, attribute: str, default: Any = None) -> Any:
     return default if found is None else found.value
 
 
+def line_number(value: object) -> int | None:
+    return value if type(value) is int and value > 0 else None
+
+
+def declared_line(entry: DIE) -> int | None:
+    return line_number(inherited(entry, "DW_AT_decl_line"))
+
+
 def lineage(entry: DIE) -> Iterator[DIE]:
     """The entry, then the abstract instance and the declaration that it completes (DWARF 5, 2.13.2 and 3.3.8)."""
     for _ in range(8):
         yield entry
-        link = next((key for key in ("DW_AT_abstract_origin", "DW_AT_specification") if key in entry.attributes), None)
+        link = next((key for key in _LINKS if key in entry.attributes), None)
         if link is None:
             return
         entry = entry.get_DIE_from_attribute(link)
@@ -39,7 +50,7 @@ def holder(entry: DIE, attribute: str) -> DIE | None:
 
 def inherited(entry: DIE, attribute: str) -> Any:
     source = holder(entry, attribute)
-    return source and own(source, attribute)
+    return own(source, attribute) if source else None
 
 
 def declaration(entry: DIE) -> DIE:
@@ -65,14 +76,14 @@ def linkage_name(entry: DIE) -> str:
 
 def qualified_name(entry: DIE) -> str:
     name = name_of(entry) or ("(anonymous namespace)" if entry.tag == "DW_TAG_namespace" else "{unnamed type}")
-    scope = declaration(entry).get_parent()
+    scope = parent(declaration(entry))
     return f"{qualified_name(scope)}::{name}" if scope and scope.tag in (*CLASSES, "DW_TAG_namespace") else name
 
 
 def dimensions(array: DIE) -> list[int]:
     """An array type's lengths; 0 for one that is not given."""
-    ranges = [child for child in array.iter_children() if child.tag == "DW_TAG_subrange_type"]
-    return [own(child, "DW_AT_count", own(child, "DW_AT_upper_bound", -1) + 1) & 0xFFFFFFFF for child in ranges]
+    ranges = [child for child in children(array) if child.tag == "DW_TAG_subrange_type"]
+    return [(own(child, "DW_AT_count") or own(child, "DW_AT_upper_bound", -1) + 1) & 0xFFFFFFFF for child in ranges]
 
 
 def type_name(entry: DIE | None) -> str:
@@ -82,9 +93,10 @@ def type_name(entry: DIE | None) -> str:
     if entry.tag == "DW_TAG_array_type":
         return type_name(type_of(entry)) + "".join(f"[{length or ''}]" for length in dimensions(entry))
     if entry.tag in _DECORATIONS:
-        return _DECORATIONS[entry.tag].format(type_name(type_of(entry)))
-    if "DW_AT_signature" in entry.attributes:
-        return type_name(entry.get_DIE_from_attribute("DW_AT_signature"))
+        inner = type_of(entry)
+        if inner and inner.tag == "DW_TAG_array_type" and entry.tag in ("DW_TAG_const_type", "DW_TAG_volatile_type"):
+            return type_name(inner)  # GCC qualifies both an array and its elements
+        return _DECORATIONS[entry.tag].format(type_name(inner))
     return (
         qualified_name(entry) if name_of(entry) or "DW_AT_type" not in entry.attributes else type_name(type_of(entry))
     )

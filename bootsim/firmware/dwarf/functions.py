@@ -11,6 +11,7 @@ from bootsim.firmware.debuginfo import SourceFrame
 from bootsim.firmware.dwarf import entries
 from bootsim.firmware.dwarf.entries import own
 from bootsim.firmware.dwarf.lines import Lines
+from bootsim.firmware.dwarf.tree import children, descendants
 from bootsim.firmware.dwarf.units import Units, word
 from bootsim.firmware.names import is_generated, readable
 from bootsim.firmware.symbols import Symbol, SymbolTable
@@ -51,10 +52,14 @@ class Functions:
     def entry(self, unit: CompileUnit, function: Symbol) -> DIE | None:
         """A function's entry. It must start where the symbol does, which rules out discarded code."""
         if function not in self._entries:
+            opening = self._units.functions_opening_with(unit, function.address)
+            whole = [range(function.address, function.end)]
             likely = self._units.find(unit, word(function.address)) if function.address else ()
             matches = (
                 entry
-                for entry in chain(likely, unit.iter_DIEs())
+                for entry in chain(
+                    (e for e in opening if self.ranges(e) == whole), likely, descendants(unit.get_top_DIE())
+                )
                 if entry.tag == "DW_TAG_subprogram"
                 for span in self.ranges(entry)
                 if span.start == function.address and (span.start or span.stop == function.end)
@@ -65,7 +70,7 @@ class Functions:
 
     def _inlined(self, scope: DIE, pc: int) -> list[DIE]:
         """The inlined calls in a scope that hold an address, innermost first."""
-        for child in self._units.children(scope):
+        for child in children(scope):
             if child.tag in _BLOCKS:
                 ranges = self.ranges(child)
                 if any(pc in span for span in ranges):
@@ -79,7 +84,7 @@ class Functions:
         if sequence is None:
             return None, None
         row = sequence.rows_up_to(pc)[-1]
-        return self._lines.file(sequence.unit, row.file), row.line or None
+        return self._lines.file(sequence.unit, row.file), entries.line_number(row.line)
 
     def frames(self, pc: int) -> tuple[SourceFrame, ...]:
         """Empty where the debug info does not describe the function."""
@@ -91,12 +96,15 @@ class Functions:
         frames = []
         for call in self._inlined(outermost, pc):
             frames.append(SourceFrame(*self._names(call), file, line))
-            file, line = self._lines.file(sequence.unit, own(call, "DW_AT_call_file")), own(call, "DW_AT_call_line")
-            line = line or None
+            file, line = self.call_site(call)
         if function.raw.startswith("_Z") and not entries.linkage_name(outermost):
             return (*frames, SourceFrame(function.name, function.raw, file, line))
         name, raw = self._names(outermost) if entries.linkage_name(outermost) else ("", entries.name_of(outermost))
         return (*frames, SourceFrame(name or raw or function.name, raw or function.raw, file, line))
+
+    def call_site(self, call: DIE) -> tuple[str | None, int | None]:
+        file = self._lines.file(self._units.at(call.offset), own(call, "DW_AT_call_file"))
+        return file, entries.line_number(own(call, "DW_AT_call_line"))
 
     def _names(self, entry: DIE) -> tuple[str, str]:
         """The readable and the raw name. GCC gives no linkage name to a function that is private to its file."""
@@ -109,7 +117,7 @@ class Functions:
             return raw, raw
         parameters = [
             entries.type_name(entries.type_of(child))
-            for child in self._units.children(declared)
+            for child in children(declared)
             if child.tag == "DW_TAG_formal_parameter" and not own(child, "DW_AT_artificial")
         ]
         return f"{name}({', '.join(parameters)})", raw
@@ -119,6 +127,6 @@ class Functions:
         for row in reversed(sequence.rows_up_to(pc)) if sequence else ():
             if function and row.address < function.address:
                 break
-            if sequence and row.line and (file := self._lines.file(sequence.unit, row.file)):
+            if sequence and row.line > 0 and (file := self._lines.file(sequence.unit, row.file)):
                 return file, row.line
         return None

@@ -11,6 +11,7 @@ from elftools.dwarf.dwarf_expr import DWARFExprParser
 
 from bootsim.firmware.dwarf.entries import CLASSES, dimensions, name_of, own, qualified_name, type_of
 from bootsim.firmware.dwarf.lines import Lines
+from bootsim.firmware.dwarf.tree import children, declarations
 from bootsim.firmware.dwarf.units import Units
 from bootsim.firmware.symbols import SymbolTable
 
@@ -52,7 +53,7 @@ class Layout:
     def definition(self, entry: DIE) -> DIE:
         """Compilers describe a class only in the unit that holds its vtable or, for Clang, its constructor."""
         if "DW_AT_signature" in entry.attributes:
-            return entry.get_DIE_from_attribute("DW_AT_signature")
+            entry = entry.get_DIE_from_attribute("DW_AT_signature")
         if entry.tag not in CLASSES or not own(entry, "DW_AT_declaration"):
             return entry
         name = qualified_name(entry)
@@ -72,7 +73,8 @@ class Layout:
         methods.sort(key=lambda method: (method.weak, not re.search(r"[CD][012]E", method.raw)))
         for method in methods[:_UNITS_TO_SEARCH]:
             if sequence := self._lines.sequence_at(method.address):
-                yield from self._units.declarations(sequence.unit.get_top_DIE())
+                for entry in declarations(sequence.unit.get_top_DIE()):
+                    yield entry.get_DIE_from_attribute("DW_AT_signature") if own(entry, "DW_AT_signature") else entry
 
     def kind(self, entry: DIE | None) -> Kind:
         stack = layers(entry)
@@ -86,8 +88,9 @@ class Layout:
 
     def _is_storage(self, entry: DIE) -> bool:
         """Whether a class is no more than a wrapper of raw bytes, as std::aligned_storage is."""
-        children = self._units.children(entry)
-        if any(child.tag == "DW_TAG_subprogram" for child in children) and not name_of(entry).startswith("array<"):
+        if any(child.tag == "DW_TAG_subprogram" for child in children(entry)) and not name_of(entry).startswith(
+            "array<"
+        ):
             return False
         fields = [type_of(field) for _, field in self._fields(entry)]
         whole = [field for field in fields if self.size(field) == self.size(entry)]
@@ -103,14 +106,23 @@ class Layout:
 
     def _fields(self, entry: DIE) -> Iterator[tuple[int, DIE]]:
         """The data members and non-virtual bases, each with its offset."""
-        for child in self._units.children(entry):
+        for child in children(entry):
             if child.tag not in ("DW_TAG_member", "DW_TAG_inheritance") or own(child, "DW_AT_declaration"):
                 continue
-            offset = own(child, "DW_AT_data_member_location", own(child, "DW_AT_data_bit_offset", 0) // 8)
-            if isinstance(offset, int):
-                yield offset, child
-            elif len(steps := DWARFExprParser(child.cu.structs).parse_expr(offset)) == 1:
-                yield steps[0].args[0], child  # DWARF 2 has only DW_OP_plus_uconst
+            offset = own(child, "DW_AT_data_member_location", 0)
+            if not isinstance(offset, int):
+                steps = DWARFExprParser(child.cu.structs).parse_expr(offset)
+                if len(steps) != 1:
+                    continue
+                offset = steps[0].args[0]  # DWARF 2 has only DW_OP_plus_uconst
+            yield offset + self._first_bit(child) // 8, child
+
+    def _first_bit(self, field: DIE) -> int:
+        """Before DWARF 4, a bit-field's offset counts from the top of the word that holds it (DWARF 4, 5.5.6)."""
+        if "DW_AT_bit_offset" not in field.attributes:
+            return int(own(field, "DW_AT_data_bit_offset", 0))
+        word_bits = 8 * (own(field, "DW_AT_byte_size") or self.size(type_of(field)))
+        return int(word_bits - own(field, "DW_AT_bit_offset") - own(field, "DW_AT_bit_size", 0))
 
     def path(self, entry: DIE | None, offset: int, size: int) -> str:
         """The innermost member or element that holds the whole of an access."""
@@ -123,7 +135,8 @@ class Layout:
                     return path
                 path, offset = f"{path}[{offset // stride}]", offset % stride
             return path + self.path(element, offset, size)
-        for start, field in self._fields(entry) if entry and entry.tag in CLASSES else ():
+        fields = list(self._fields(entry)) if entry and entry.tag in CLASSES else []
+        for start, field in fields:
             inner, name = type_of(field), name_of(field)
             if start <= offset and offset + size <= start + self._field_size(field):
                 if name.startswith(("_vptr", "__vptr")):
@@ -131,9 +144,13 @@ class Layout:
                 # A base or an anonymous union adds no name, and one that is empty here may overlap a later member.
                 if path := f"{'.' if name else ''}{name}{self.path(inner, offset - start, size)}":
                     return path
-        return ""
+        # Code reads a bit-field by the word, which tells the field only if there is no other.
+        touched = [
+            (start, field) for start, field in fields if offset - self._field_size(field) < start < offset + size
+        ]
+        return f".{name_of(touched[0][1])}" if len(touched) == 1 and own(touched[0][1], "DW_AT_bit_size") else ""
 
     def _field_size(self, field: DIE) -> int:
-        if "DW_AT_data_bit_offset" in field.attributes:
-            return int(own(field, "DW_AT_data_bit_offset") % 8 + own(field, "DW_AT_bit_size", 0) + 7) // 8
+        if bits := own(field, "DW_AT_bit_size"):
+            return int(self._first_bit(field) % 8 + bits + 7) // 8
         return self.size(type_of(field))

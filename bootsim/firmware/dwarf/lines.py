@@ -3,8 +3,8 @@
 import re
 import struct
 from bisect import bisect_right
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property, partial
+from typing import NamedTuple, cast
 
 from elftools.dwarf.compileunit import CompileUnit
 from elftools.dwarf.die import DIE
@@ -17,6 +17,7 @@ from bootsim.firmware.symbols import SymbolTable
 # A sequence follows DW_LNE_end_sequence, and reaches DW_LNE_set_address within a few opcodes (DWARF 5, 6.2.5.3).
 _FIRST_SEQUENCE = re.compile(rb"(.{0,24}?)\x00\x05\x02(....)", re.DOTALL)
 _NEXT_SEQUENCE = re.compile(rb"\x00\x01\x01(.{0,12}?)\x00\x05\x02(....)", re.DOTALL)
+TOMBSTONES = (0, 0xFFFFFFFE, 0xFFFFFFFF)  # the addresses that linkers give to discarded code
 
 
 class Row(NamedTuple):
@@ -52,6 +53,8 @@ class Lines:
         self._units = units
         self._symbols = symbols
         self._decoded: dict[_Extent, list[Sequence]] = {}
+        self._owner = cache(partial(units.owner, "DW_AT_stmt_list"))
+        self.file = cache(self._file)
 
     @cached_property
     def _extents(self) -> list[_Extent]:
@@ -60,7 +63,10 @@ class Lines:
         for table in contributions(data):
             length, version = struct.unpack_from("<IH", data, table)
             header = table + (8 if version >= 5 else 6)
-            start, end = header + 4 + int.from_bytes(data[header : header + 4], "little"), table + 4 + length
+            start, end = (
+                header + 4 + int.from_bytes(data[header : header + 4], "little"),
+                min(table + 4 + length, len(data)),
+            )
             matches = [_FIRST_SEQUENCE.match(data, start, end), *_NEXT_SEQUENCE.finditer(data, start, end)]
             for match in reversed(matches):
                 if match:
@@ -85,6 +91,13 @@ class Lines:
                         return sequence
         return None
 
+    def discarded(self, unit: CompileUnit) -> set[tuple[str | None, int]]:
+        """The files and lines of a unit's code that the linker dropped."""
+        table = own(unit.get_top_DIE(), "DW_AT_stmt_list")
+        extents = (e for e in self._extents if e.table == table and e.address in TOMBSTONES)
+        rows = {row[1:] for extent in extents for sequence in self._decode(extent) for row in sequence.rows}
+        return {(self.file(unit, file), line) for file, line in rows}
+
     def _may_be_live(self, start: int) -> bool:
         function = self._symbols.function_at(start)
         return function.address == start or not function.size or start >= 0x10000 if function else start > 0
@@ -92,7 +105,7 @@ class Lines:
     def _decode(self, extent: _Extent) -> list[Sequence]:
         if extent not in self._decoded:
             self._decoded[extent] = sequences = []
-            unit = self._units.owner("DW_AT_stmt_list", extent.table)
+            unit = self._owner(extent.table)
             whole = unit and self._units.dwarf.line_program_for_CU(unit)
             if unit and whole:
                 rows: list[Row] = []
@@ -104,7 +117,7 @@ class Lines:
                         rows = []
         return self._decoded[extent]
 
-    def file(self, unit: CompileUnit, number: int | None) -> str | None:
+    def _file(self, unit: CompileUnit, number: int | None) -> str | None:
         """The path of a file in a unit's line table. Before DWARF 5, files and folders count from 1."""
         program = self._units.dwarf.line_program_for_CU(unit)
         if program is None or number is None:
@@ -120,4 +133,4 @@ class Lines:
 
     def declared_file(self, entry: DIE) -> str | None:
         source = holder(entry, "DW_AT_decl_file")
-        return source and self.file(self._units.at(source.offset), own(source, "DW_AT_decl_file"))
+        return self.file(cast(CompileUnit, source.cu), own(source, "DW_AT_decl_file")) if source else None

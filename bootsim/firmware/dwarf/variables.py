@@ -4,7 +4,7 @@ import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from elftools.dwarf.die import DIE
 
@@ -12,7 +12,8 @@ from bootsim.firmware.dwarf import entries
 from bootsim.firmware.dwarf.entries import CLASSES, inherited, name_of, own
 from bootsim.firmware.dwarf.layout import Layout, layers, mangled_word
 from bootsim.firmware.dwarf.lines import Lines
-from bootsim.firmware.dwarf.units import Units, find_all, start_of, word
+from bootsim.firmware.dwarf.tree import children, declarations, parent
+from bootsim.firmware.dwarf.units import Units, find_all, start_of, uleb128, word
 from bootsim.firmware.names import is_constructor, is_generated, readable
 from bootsim.firmware.symbols import Symbol, SymbolTable
 
@@ -20,19 +21,27 @@ _ADDR, _ADDRX, _PLUS = b"\x03", b"\xa1", b"\x23"  # DW_OP_addr, DW_OP_addrx, DW_
 _MERGE_REACH = 4096  # Clang's GlobalMerge puts variables at most this far from a shared base
 
 
-def _uleb128(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _uleb128(value >> 7)
-
-
 def _location(base: bytes, offset: int) -> bytes:
     """A location expression as it stands in .debug_info, after its length."""
-    expression = base + (_PLUS + _uleb128(offset) if offset else b"")
+    expression = base + (_PLUS + uleb128(offset) if offset else b"")
     return bytes([len(expression)]) + expression
 
 
 def original(entry: DIE) -> DIE:
     """The definition as the compiler first wrote it. GCC's LTO adds the address in a unit of its own."""
     return next(source for source in entries.lineage(entry) if "DW_AT_abstract_origin" not in source.attributes)
+
+
+def generated_functions(top: DIE) -> Iterator[DIE]:
+    """Those with which a unit constructs or destroys its objects."""
+    for entry in children(top):
+        name = own(entry, "DW_AT_name") or own(entry, "DW_AT_linkage_name")
+        if entry.tag == "DW_TAG_subprogram" and is_generated(entries.text(name)):
+            yield entry
+
+
+def _has_initializer(top: DIE) -> bool:
+    return any(generated_functions(top))
 
 
 class Variables:
@@ -43,8 +52,11 @@ class Variables:
         self._symbols = symbols
         self._definitions: dict[DIE, dict[str | None, list[int]]] = {}
         self._completed: dict[DIE, set[DIE]] = {}
+        self.entry = cache(self._entry)
+        self._has_initializer = cache(_has_initializer)
+        self._has_constructor = cache(lambda owner: self._defines_constructor(owner) or self._names_constructor(owner))
 
-    def entry(self, symbol: Symbol) -> DIE | None:
+    def _entry(self, symbol: Symbol) -> DIE | None:
         """Of the variables at the symbol's address, the one with its name; the linker may have merged several."""
         other = None
         for entry in self._entries_at(symbol.address):
@@ -60,8 +72,8 @@ class Variables:
         nearest = bisect_right(self._indexed_addresses, (address + 1, -1))
         for base, slot in reversed(self._indexed_addresses[max(nearest - 4, 0) : nearest]):
             table = start_of(units.address_tables, slot) + 8
-            if address - base < _MERGE_REACH and (unit := units.owner("DW_AT_addr_base", table)):
-                yield from units.find(unit, _location(_ADDRX + _uleb128((slot - table) // 4), address - base))
+            for unit in units.owners("DW_AT_addr_base", table) if address - base < _MERGE_REACH else ():
+                yield from units.find(unit, _location(_ADDRX + uleb128((slot - table) // 4), address - base))
         for base in self._merged_bases:
             if 0 < address - base < _MERGE_REACH:
                 yield from map(units.entry_at, find_all(units.info, _location(_ADDR + word(base), address - base)))
@@ -83,40 +95,37 @@ class Variables:
 
     def definitions(self, top: DIE) -> Iterator[DIE]:
         """The variables and functions that a unit's author defined at namespace scope."""
-        for entry in self._units.declarations(top):
+        for entry in declarations(top):
             if entry.tag not in ("DW_TAG_variable", "DW_TAG_subprogram") or own(entry, "DW_AT_declaration"):
                 continue
             if "DW_AT_abstract_origin" in entry.attributes or inherited(entry, "DW_AT_artificial"):
                 continue
-            scope = entries.declaration(entry).get_parent()
+            scope = parent(entries.declaration(entry))
             in_lambda = scope and scope.tag in CLASSES and name_of(scope)[:1] in ("", "<")
             if name_of(entry) and not in_lambda and not is_generated(name_of(entry)):
                 yield entry
 
     def next_line(self, entry: DIE) -> int | None:
-        top = original(entry).cu.get_top_DIE()
+        top, line = original(entry).cu.get_top_DIE(), entries.declared_line(entry)
+        if line is None:  # as in all that Keil's older compiler writes
+            return None
         if top not in self._definitions:
             by_file: dict[str | None, list[int]] = {}
             for other in self.definitions(top):
-                by_file.setdefault(self._lines.declared_file(other), []).append(
-                    inherited(other, "DW_AT_decl_line") or 0
-                )
+                by_file.setdefault(self._lines.declared_file(other), []).append(entries.declared_line(other) or 0)
             self._definitions[top] = {file: sorted(lines) for file, lines in by_file.items()}
         lines = self._definitions[top].get(self._lines.declared_file(entry), [])
-        index = bisect_right(lines, inherited(entry, "DW_AT_decl_line"))
+        index = bisect_right(lines, line)
         return lines[index] if index < len(lines) else None
 
     def unit_has_initializer(self, entry: DIE) -> bool:
-        children = self._units.children(original(entry).cu.get_top_DIE())
-        functions = (child for child in children if child.tag == "DW_TAG_subprogram")
-        names = (own(f, "DW_AT_name") or own(f, "DW_AT_linkage_name") for f in functions)
-        return any(is_generated(entries.text(name)) for name in names)
+        return self._has_initializer(original(entry).cu.get_top_DIE())
 
     def has_runtime_constructor(self, entry: DIE) -> bool:
         stack = layers(entries.type_of(entry))
         if not stack or stack[-1].tag not in CLASSES:
             return False
-        return self._defines_constructor(stack[-1]) or self._names_constructor(stack[-1])
+        return self._has_constructor(stack[-1])
 
     def _defines_constructor(self, owner: DIE) -> bool:
         """Whether the class's unit has an entry for a constructor's body, and not just its declaration."""
@@ -124,13 +133,13 @@ class Variables:
         if top not in self._completed:
             self._completed[top] = {
                 entry.get_DIE_from_attribute("DW_AT_specification")
-                for entry in self._units.declarations(top)
+                for entry in declarations(top)
                 if entry.tag == "DW_TAG_subprogram" and "DW_AT_specification" in entry.attributes
             }
         names = (name_of(owner).partition("<")[0] or "<constructor>", "__ct ")
         return any(
             method in self._completed[top] or not own(method, "DW_AT_declaration")
-            for method in self._units.children(owner)
+            for method in children(owner)
             if method.tag == "DW_TAG_subprogram"
             and (name_of(method) in names or name_of(method).partition("<")[0] in names)
         )
