@@ -3,14 +3,14 @@
 import os
 import tomllib
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-from bootsim import boards
 from bootsim.board.schema import Table, check_board
 from bootsim.errors import InputError, did_you_mean
 
 AUTO = "auto"  # `extends` this to add to the board that is inferred from the image
-_FOLDER = os.path.dirname(boards.__file__)  # importlib.resources takes longer to import than a board to load
+_FOLDER = import_module("bootsim.boards").__path__[0]  # importlib.resources is slower to import than a board to load
 _MAX_BYTES = 1 << 20
 _MAX_CHAIN = 16
 
@@ -74,7 +74,7 @@ def _read(path: Path) -> Table:
     try:
         if len(data) > _MAX_BYTES:
             raise InputError("it is larger than the limit of 1 MB. --board takes a board's name or a TOML file.")
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        table = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
         check_board(table)
     except UnicodeDecodeError:
         raise InputError(f"board file {path} is not UTF-8 text. Save it as UTF-8, as TOML requires.") from None

@@ -12,6 +12,7 @@ _CORES = {
     "v8-M.base": "cortex-m33",
     "v8-M.main": "cortex-m33",
 }
+_CORTEX_M7_NAMES = ("cm7", "stm32f7", "stm32h7", "imxrt", "same70", "samv7")
 _BLOCK = 0x1_0000  # memories start on such a boundary, though images need not
 _GAP = 0x10_0000  # sections this near are taken to share a memory
 _SRAM = range(0x2000_0000, 0x4000_0000)
@@ -20,9 +21,8 @@ _BIT_BAND_ALIAS = range(0x2200_0000, 0x2400_0000)
 
 def generic_table(image: Image, vector_table: int | None) -> Table:
     """The most capable core that the attributes allow, and memory wherever the image expects some."""
-    architecture, fpu = image.attributes
-    core = _CORES.get(architecture, "cortex-m7")
-    if core == "cortex-m4" and (fpu == "double" or _names_cortex_m7(image)):
+    core = _CORES.get(image.attributes.architecture, "cortex-m7")
+    if core == "cortex-m4" and is_for_cortex_m7(image):
         core = "cortex-m7"
     contents = loaded_contents(image)
     ram = [(s.address, s.end) for s in image.sections if _is_in_ram(image, s.address, s.load_address, s.contents)]
@@ -53,8 +53,10 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
     }
 
 
-def _names_cortex_m7(image: Image) -> bool:
-    return any(word in name.lower() for name in image.source_names for word in ("cm7", "stm32f7", "stm32h7", "imxrt"))
+def is_for_cortex_m7(image: Image) -> bool:
+    """The attributes give the M4 and the M7 one architecture."""
+    sources = "\n".join(image.source_names).lower()
+    return image.attributes.fpu == "double" or any(word in sources for word in _CORTEX_M7_NAMES)
 
 
 def _is_in_ram(image: Image, address: int, load_address: int, contents: bytes | None) -> bool:

@@ -1,7 +1,9 @@
-"""Telling an image's chip family from the names and addresses in it."""
+"""Telling an image's chip family from the names and addresses in it. The signs are in boards/inference/."""
+
+from collections.abc import Iterator
 
 from bootsim.board.files import bundled
-from bootsim.board.generic import generic_table
+from bootsim.board.generic import generic_table, is_for_cortex_m7
 from bootsim.board.load import load_board
 from bootsim.board.model import Board
 from bootsim.board.schema import Table
@@ -22,31 +24,57 @@ def infer_table(image: Image, vector_table: int | None) -> tuple[str, Table, str
 
 def find_family(image: Image) -> tuple[str, str]:
     """The one family whose signs the image shows, and the sign; or nothing if none does, or several."""
+    known = bundled("families", "inference")
     code = [section.load_address for section in image.sections if section.executable and section.contents]
     families = {
         name: signs
-        for name, signs in bundled("families", "inference").items()
+        for name, signs in known["families"].items()
         if image.attributes.architecture in ("", *signs["architectures"])
-        and any(0 <= address - signs["flash"] < 0x100_0000 for address in code)
+        and any(0 <= address - start < 0x100_0000 for address in code for start in signs["code"])
     }
-    if not families:
+    if not families or is_for_cortex_m7(image):
         return "", ""
-    names = "\n".join((*image.source_names, *image.symbols.addresses)).lower()
+    sections = (section.name for section in image.sections)
+    names = "\n".join((*image.source_names, *image.symbols.addresses, *sections)).lower()
+    if any(word in names for word in known["lookalikes"]):
+        return "", ""
     families = {name: signs for name, signs in families.items() if not any(w in names for w in signs.get("unless", ()))}
-    # A family's own name outweighs handler names, which related families share.
-    named = {
-        name: f"has {word!r} in its symbols"
-        for name, signs in families.items()
+    found = next(filter(None, _evidence(image, families, names)), {})
+    return found.popitem() if len(found) == 1 else ("", "")
+
+
+def _evidence(image: Image, families: Table, names: str) -> Iterator[dict[str, str]]:
+    """For each kind of sign, the strongest first: the families that show it, and how."""
+    yield {
+        family: f"has {word!r} in its symbols"
+        for family, signs in families.items()
         for word in signs["names"]
         if word in names
     }
-    found = named or {
-        name: f"has that family's symbols ({', '.join(words)})"
-        for name, signs in families.items()
+    architecture = image.attributes.architecture
+    families = {f: signs for f, signs in families.items() if signs.get("unnamed_architecture") in (None, architecture)}
+    yield {
+        family: f"has that family's symbols ({', '.join(words)})"
+        for family, signs in families.items()
         for words in signs.get("symbols", ())
         if all(word in names for word in words)
     }
-    return found.popitem() if len(found) == 1 else ("", "")
+    yield {
+        family: f"uses that family's registers at {' and '.join(f'0x{address:08x}' for address in addresses)}"
+        for family, signs in families.items()
+        for addresses in signs.get("addresses", ())
+        if architecture and all(_holds_word(image, address) for address in addresses)
+    }
+
+
+def _holds_word(image: Image, word: int) -> bool:
+    pattern = word.to_bytes(4, "little")
+    for start, data in loaded_contents(image):
+        at = -1
+        while (at := data.find(pattern, at + 1)) >= 0:
+            if (start + at) % 4 == 0:
+                return True
+    return False
 
 
 def _fits(image: Image, board: Board, vector_table: int | None) -> bool:
@@ -55,4 +83,5 @@ def _fits(image: Image, board: Board, vector_table: int | None) -> bool:
     spans += [(start, len(data)) for start, data in contents]
     if vector_table is not None and (stack := word_at(contents, vector_table)):
         spans.append((stack - 4, 1))
-    return all(board.region_at(start) and board.region_at(start + size - 1) for start, size in spans)
+    ends = (address for start, size in spans for address in (start, start + size - 1))
+    return all(board.region_at(address) or board.peripheral_at(address) for address in ends)

@@ -138,4 +138,4 @@ def check_references(board: Board) -> None:
             names.bits(settings["clock"])
     for region in board.regions:
         if region.enable:
-            names.bits(region.enable)
+            names.condition(region.enable)

@@ -16,7 +16,7 @@ class Region(NamedTuple):
     start: int
     size: int
     aliases: tuple[int, ...] = ()
-    enable: str = ""  # the register field that opens an external window, or lets flash be programmed
+    enable: str = ""  # the condition that opens an external window, or lets flash be programmed
 
     @property
     def end(self) -> int:
@@ -35,7 +35,7 @@ class Board(NamedTuple):
     description: str
     core: Core
     fpu: Literal["none", "single", "double"]
-    clock_hz: int  # out of reset
+    clock_hz: int  # only for timers with a clock of their own, and to show times
     boot_address: int  # where the core, or the chip's boot ROM, looks for the vector table
     regions: tuple[Region, ...]
     peripherals: tuple[Peripheral, ...] = ()

@@ -20,11 +20,12 @@ class Bits(NamedTuple):
         return (self.mask & -self.mask).bit_length() - 1
 
 
-class Follower(NamedTuple):
-    """A status field that is the AND of its sources."""
+Condition = tuple[tuple[Bits, bool], ...]  # fields to AND together, each with whether it is inverted first
 
+
+class Follower(NamedTuple):
     status: Bits
-    sources: tuple[tuple[Bits, bool], ...]  # each with whether it is inverted
+    sources: Condition
 
 
 class Register(NamedTuple):
@@ -42,10 +43,12 @@ class Register(NamedTuple):
     zero_clears: int
     follows: tuple[Follower, ...]
     on_write: tuple[tuple[Bits, int], ...]
+    on_set: tuple[tuple[Bits, int], ...]
     on_read: tuple[tuple[Bits, int], ...]
     resets: Bits | None  # the register of clock enables whose peripherals this one's bits reset
     alias: tuple[str, Bits] | None  # "sets", "clears" or "toggles", and the register that it does this to
-    console: bool
+    reboots: int
+    console: Condition | None
     random: bool
     assumed: bool
     counts: int
@@ -102,6 +105,10 @@ class RegisterMap:
             "Write PERIPHERAL.REGISTER.FIELD, where FIELD is a bit number or is listed in the register's `fields`."
         )
 
+    def condition(self, text: str, peripheral: str = "", register: str = "") -> Condition:
+        """Resolve fields that are joined with &, each of which may have a ! before it."""
+        return tuple((self.bits(term.strip("! "), peripheral, register), "!" in term) for term in text.split("&"))
+
     def _find(self, peripheral: str, register: str, field: str | None = None) -> Bits | None:
         table = self.settings(peripheral)["registers"].get(register) if peripheral in self._peripherals else None
         if table is None:
@@ -110,6 +117,7 @@ class RegisterMap:
         address = owner.start + table.get("offset", owner.size)
         if address + size > owner.start + owner.size or address % size:
             raise InputError(f"{peripheral}.{register} needs an `offset` that is aligned and inside the peripheral.")
+        span: int | list[int]
         if field is None:
             span, name = [0, size * 8 - 1], register
         elif field in table.get("fields", ()):
@@ -139,13 +147,13 @@ class RegisterMap:
         def bits(reference: str) -> Bits:
             return self.bits(reference, peripheral, name)
 
-        def sources(text: str) -> tuple[tuple[Bits, bool], ...]:
-            return tuple((bits(term.strip("! ")), "!" in term) for term in text.split("&"))
+        def sources(text: str) -> Condition:
+            return self.condition(text, peripheral, name)
 
         def effects(key: str) -> tuple[tuple[Bits, int], ...]:
             return tuple((bits(target), value) for target, value in table.get(key, {}).items())
 
-        fixed = "value" in table
+        fixed, console = "value" in table, table.get("console")
         return Register(
             name,
             whole,
@@ -159,10 +167,12 @@ class RegisterMap:
             placed("zero_clears"),
             tuple(Follower(bits(status), sources(text)) for status, text in table.get("follows", {}).items()),
             effects("on_write"),
+            effects("on_set"),
             effects("on_read"),
             bits(table["resets"]) if "resets" in table else None,
             next(((key, bits(table[key])) for key in ("sets", "clears", "toggles") if key in table), None),
-            table.get("console", False),
+            placed("reboots"),
+            None if not console else () if console is True else sources(console),
             table.get("random", False),
             table.get("assumed", False),
             table.get("counts", 0),

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any
 
 from bootsim.armv7m import WORD
-from bootsim.board.model import PERIPHERAL_SPACE, Board
-from bootsim.board.registers import Bits, RegisterMap
+from bootsim.board.model import PAGE, PERIPHERAL_SPACE, Board
+from bootsim.board.registers import Bits, Condition, RegisterMap
 from bootsim.machine.peripherals.device import Device
 from bootsim.machine.peripherals.host import Host, RomCall
 
@@ -20,7 +20,9 @@ _MODELS = {
     "stm32-timer": ("stm32_timer", "Timer"),
     "rp2040-sio": ("rp2040", "SingleCycleIo"),
     "rp2040-timer": ("rp2040", "Timer"),
-    "nrf-counter": ("nrf_counter", "Counter"),
+    "nrf-timer": ("nrf_counter", "Timer"),
+    "nrf-rtc": ("nrf_counter", "RealTimeCounter"),
+    "samd21-gclk": ("samd21_gclk", "GenericClocks"),
 }
 _XOR, _SET, _CLEAR = 0x1000, 0x2000, 0x3000  # RP2040 datasheet, 2.1.2 "Atomic Register Access"
 
@@ -41,8 +43,15 @@ class Bus:
         self._atomic = PERIPHERAL_SPACE if board.chip == "rp2040" else range(0)
 
     def windows(self) -> list[tuple[int, int]]:
-        """The peripherals that lie outside the peripheral space, as (start, size)."""
-        return [(p.start, p.size) for p in self._peripherals if p.start not in PERIPHERAL_SPACE]
+        """Whole pages that hold the peripherals outside the peripheral space, as (start, size)."""
+        spans: list[list[int]] = []
+        for peripheral in self._peripherals:
+            start, end = peripheral.start // PAGE * PAGE, -(-(peripheral.start + peripheral.size) // PAGE) * PAGE
+            if spans and start < spans[-1][1]:
+                spans[-1][1] = end
+            elif start not in PERIPHERAL_SPACE:
+                spans.append([start, end])
+        return [(start, end - start) for start, end in spans]
 
     def read(self, address: int, size: int) -> int:
         if (address & 3) + size > 4:
@@ -113,6 +122,12 @@ class Bus:
 
     def put(self, bits: Bits, value: int) -> None:
         self.words[bits.address] = self.stored(bits.address) & ~bits.mask | value << bits.shift & bits.mask
+
+    def evaluate(self, condition: Condition) -> int:
+        value = WORD
+        for bits, inverted in condition:
+            value &= self.get(bits) ^ (bits.mask >> bits.shift if inverted else 0)
+        return value
 
     def is_modelled(self, address: int) -> bool:
         """Whether the model is certain of a register, so that an endless wait on it is the firmware's."""
@@ -203,14 +218,16 @@ class Bus:
         """Whether a store to flash may be programming it."""
         region = self.board.region_at(address)
         if region and region.enable:
-            return bool(self.get(self.names.bits(region.enable)))
+            return bool(self.evaluate(self.names.condition(region.enable)))
         if region and region.kind != "flash":
             return False
         return any(word in PERIPHERAL_SPACE for word in self.words)  # any of these may be a flash controller's
 
     def external_memory_ready(self, address: int) -> bool:
         region = self.board.region_at(address)
-        return bool(region and (not region.enable or self.get(self.names.bits(region.enable))))
+        if region and region.enable and not self.board.after_bootloader:
+            return bool(self.evaluate(self.names.condition(region.enable)))
+        return bool(region)
 
     def rom_contents(self) -> list[tuple[int, bytes]]:
         """What the vendor's ROM holds, as far as firmware reads it."""
@@ -226,4 +243,4 @@ class Bus:
             return {}
         from bootsim.machine.peripherals.rp2040_rom import boot_rom
 
-        return boot_rom().functions
+        return {**boot_rom().functions, boot_rom().usb_boot: lambda _: self.host.request_reset()}

@@ -24,12 +24,6 @@ class Counter(Device, ABC):
     def count(self, ticks: int) -> None:
         """Move the count on, and set the flags that it passes."""
 
-    def get(self, name: str) -> int:
-        return self.bus.get(self.field(name))
-
-    def put(self, name: str, value: int) -> None:
-        self.bus.put(self.field(name), value)
-
     def _phase(self, cycles: int) -> tuple[int, int]:
         """The cycle of the last catching up, and how much of the next tick had passed by then, in 1/`cycles`."""
         then, part = self.bus.hidden.get(self.name, (0, 0))
@@ -65,11 +59,14 @@ class Counter(Device, ABC):
         return self._cycle_after(min(due), rate) if rate and due else None
 
     def read(self, address: int) -> int:
-        rate = self.rate()
-        if rate and self.shows_time(address):
-            self.bus.host.poll_time(longest_jump(self.lap() * rate[1] // rate[0]))
+        if self.shows_time(address):
+            self.poll()
         self.advance()
         return super().read(address)
+
+    def poll(self) -> None:
+        if rate := self.rate():
+            self.bus.host.poll_time(longest_jump(self.lap() * rate[1] // rate[0]))
 
     @abstractmethod
     def shows_time(self, address: int) -> bool:

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from bootsim.armv7m import WORD
 from bootsim.board.model import Peripheral
 from bootsim.board.registers import Bits, Follower, Register
 
@@ -36,6 +35,15 @@ class Device:
 
     def field(self, reference: str) -> Bits:
         return self.bus.names.bits(reference, self.name)
+
+    def get(self, reference: str) -> int:
+        return self.bus.get(self.field(reference))
+
+    def put(self, reference: str, value: int) -> None:
+        self.bus.put(self.field(reference), value)
+
+    def is_at(self, address: int, *registers: str) -> bool:
+        return any(self.field(name).address == address for name in registers)
 
     def stopped_clock(self) -> Bits | None:
         """The clock's enable bit, if it is certain to be clear."""
@@ -93,10 +101,7 @@ class Device:
         return value
 
     def follow(self, follower: Follower) -> int:
-        value = WORD
-        for source, inverted in follower.sources:
-            value &= ~self.bus.get(source) if inverted else self.bus.get(source)
-        return value
+        return self.bus.evaluate(follower.sources)
 
     def write(self, address: int, value: int, lanes: int) -> None:
         old, asserted = self.stored(address), self.asserted_irqs()
@@ -110,11 +115,11 @@ class Device:
         for register in touched:
             self._act(register, (value & register.bits.mask) >> register.bits.shift)
         # Sending a byte lowers "transmitter empty" for a moment.
-        self.raise_irqs(set() if any(register.console for register in touched) else asserted)
+        self.raise_irqs(set() if any(register.console is not None for register in touched) else asserted)
 
     def _act(self, register: Register, value: int) -> None:
         bus = self.bus
-        if register.console:
+        if register.console is not None and bus.evaluate(register.console):
             bus.host.console(self.name, bytes([value & 0xFF]))
         if register.alias:
             action, target = register.alias
@@ -122,8 +127,11 @@ class Device:
             bus.put(target, old | value if action == "sets" else old & ~value if action == "clears" else old ^ value)
         if register.resets:
             bus.reset_clocked_by(register.resets.address, value)
-        for target, level in register.on_write:
+        for target, level in register.on_write + (register.on_set if value else ()):
             bus.put(target, level)
+        if value << register.bits.shift & register.reboots:
+            bus.put(register.bits, value & ~(register.reboots >> register.bits.shift))
+            bus.host.request_reset()
 
     def asserted_irqs(self) -> set[int]:
         active = any(self.bus.get(enable) and self.peek(flag.address) & flag.mask for flag, enable in self.interrupts)

@@ -21,13 +21,10 @@ def _table(polynomial: int) -> list[int]:
 
 
 class Crc(Device):
-    def _get(self, name: str) -> int:
-        return self.bus.get(self.field(name))
-
     def peek(self, address: int) -> int:
         value = super().peek(address)
-        if address == self.start and self._get("CR.REV_OUT"):
-            width = _WIDTHS[self._get("CR.POLYSIZE")]
+        if address == self.start and self.get("CR.REV_OUT"):
+            width = _WIDTHS[self.get("CR.POLYSIZE")]
             return _reversed(value & (1 << width) - 1, width)
         return value
 
@@ -37,15 +34,15 @@ class Crc(Device):
             return
         super().write(address, value, lanes)
         restart = self.field("CR.RESET")
-        if address == self.field("INIT").address or (address == restart.address and value & restart.mask):
-            self.bus.words[self.start] = self._get("INIT")
+        if self.is_at(address, "INIT") or (address == restart.address and value & restart.mask):
+            self.bus.words[self.start] = self.get("INIT")
 
     def _feed(self, data: int, bits: int) -> None:
-        if mode := self._get("CR.REV_IN"):
+        if mode := self.get("CR.REV_IN"):
             unit = min(4 << mode, bits)
             data = sum(_reversed(data >> at & (1 << unit) - 1, unit) << at for at in range(0, bits, unit))
-        spare = 32 - _WIDTHS[self._get("CR.POLYSIZE")]
-        table, remainder = _table(self._get("POL") << spare & 0xFFFF_FFFF), self._get("DR") << spare & 0xFFFF_FFFF
+        spare = 32 - _WIDTHS[self.get("CR.POLYSIZE")]
+        table, remainder = _table(self.get("POL") << spare & 0xFFFF_FFFF), self.get("DR") << spare & 0xFFFF_FFFF
         for byte in data.to_bytes(bits // 8, "big"):
             remainder = remainder << 8 & 0xFFFF_FFFF ^ table[remainder >> 24 ^ byte]
         self.bus.words[self.start] = remainder >> spare

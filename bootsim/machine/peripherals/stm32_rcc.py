@@ -50,7 +50,7 @@ class ClockControl(Device):
         bus.put(switch, bus.get(self._enables[switch]) if self._is_ready(self._source(switch)) else running)
         remove = self.field("CSR.RMVF")
         if address == remove.address and value & remove.mask:
-            bus.put(self.field("CSR.RSTF"), 0)
+            self.put("CSR.RSTF", 0)
 
     def explain(self, follower: Follower) -> str:
         status, enable = follower.status, self._enables[follower.status]

@@ -39,10 +39,8 @@ class Timer(Counter):
         """Ticks until each flag is next set."""
         lap, down = self.lap(), self._counts_down()
         count = self._narrow("CNT")
-        if down:
-            update = count + 1
-        else:
-            update = (lap if count < lap else 1 << self.settings["counter_bits"]) - count
+        end = lap if count < lap else 1 << self.settings["counter_bits"]
+        update = count + 1 if down else end - count
         distances = {} if self.get("CR1.UDIS") else {_UPDATE: update}
         for channel in _CHANNELS:
             if not self._captures(channel):
@@ -72,7 +70,7 @@ class Timer(Counter):
             self.put("CNT", moved if moved < full else (moved - full) % lap)
 
     def written(self, address: int, value: int) -> None:
-        if address != self.field("EGR").address:
+        if not self.is_at(address, "EGR"):
             return
         if value & _UPDATE:
             self.put("CNT", self.lap() - 1 if self._counts_down() else 0)
@@ -81,7 +79,7 @@ class Timer(Counter):
         self.put("SR", self.get("SR") | value & (_COMPARES if silent else _COMPARES | _UPDATE))
 
     def shows_time(self, address: int) -> bool:
-        return address in (self.field("CNT").address, self.field("SR").address, self.field("CR1").address)
+        return self.is_at(address, "CNT", "SR") or (self.is_at(address, "CR1") and bool(self.get("CR1.OPM")))
 
     def asserted_irqs(self) -> set[int]:
         active = self.get("SR") & self.get("DIER")
