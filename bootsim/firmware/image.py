@@ -33,7 +33,8 @@ class Image:
         self._starts = [section.address for section in self.sections]
         # For each section, the one that reaches farthest among it and those before it: sections may overlap.
         self._farthest = list(accumulate(range(len(self.sections)), self._reaching_farther))
-        self.symbols = SymbolTable(elf if elf.first("SHT_SYMTAB") else self.debug_file)
+        self.symbols_file = elf if elf.first("SHT_SYMTAB") else self.debug_file
+        self.symbols = SymbolTable(self.symbols_file)
         start, end = (self.symbols.addresses.get(f"Region$$Table$${edge}", 0) for edge in ("Base", "Limit"))
         self.sections = mark_compressed(self.sections, self.read(start, max(end - start, 0)))
 

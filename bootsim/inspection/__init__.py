@@ -1,0 +1,1 @@
+"""What an image or an object file shows without being run."""
