@@ -32,7 +32,7 @@ def choose_board(
 ) -> Choice:
     chosen, reason = _base_board(image, board, vector_table)
     for text in flash:
-        chosen = _with_memory(chosen, "flash", text)
+        chosen = _booting_from(_with_memory(chosen, "flash", text), chosen, image, extra)
     for text in ram:
         chosen = _with_memory(chosen, "ram", text)
     if not reason:
@@ -98,6 +98,15 @@ def _with_memory(board: Board, kind: Literal["flash", "ram"], text: str) -> Boar
     except InputError as error:
         raise InputError(f"--{kind} {text}: {error}") from None
     return board
+
+
+def _booting_from(board: Board, before: Board, image: Image, extra: Contents) -> Board:
+    """Flash that is added elsewhere replaces the board's own as the place to boot from, if that one stays empty."""
+    boot, added = before.region_at(before.boot_address), board.regions[-1]
+    used = (board.region_at(start) for start, _ in (*loaded_contents(image), *extra))
+    if added.name in (region.name for region in before.regions) or any(boot and region == boot for region in used):
+        return board
+    return board._replace(boot_address=added.start)
 
 
 def _refuse_foreign_image(image: Image, board: Board) -> None:

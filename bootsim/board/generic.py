@@ -21,7 +21,8 @@ _BIT_BAND_ALIAS = range(0x2200_0000, 0x2400_0000)
 
 def generic_table(image: Image, vector_table: int | None) -> Table:
     """The most capable core that the attributes allow, and memory wherever the image expects some."""
-    core = _CORES.get(image.attributes.architecture, "cortex-m7")
+    architecture = image.attributes.architecture
+    core = _CORES.get(architecture, "cortex-m7")
     if core == "cortex-m4" and is_for_cortex_m7(image):
         core = "cortex-m7"
     contents = loaded_contents(image)
@@ -43,12 +44,13 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
         for number, (start, end) in enumerate(spans)
         if start < end
     }
+    may_bit_band = core in ("cortex-m3", "cortex-m4") or not architecture
     return {
         "description": "built around the image",
         "core": core,
         "fpu": {"cortex-m7": "double", "cortex-m4": "single", "cortex-m33": "single"}.get(core, "none"),
         "boot_address": vector_table if vector_table is not None else contents[0][0] & ~3 if contents else 0,
-        "bit_band": core in ("cortex-m3", "cortex-m4") and not any(s in _BIT_BAND_ALIAS for s, _ in ram + flash),
+        "bit_band": may_bit_band and not any(s in _BIT_BAND_ALIAS for s, _ in ram + flash),
         "memory": memory,
     }
 
@@ -76,6 +78,8 @@ def _clusters(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     merged: list[tuple[int, int]] = []
     for first, last in sorted(spans):
         start, end = first - first % _BLOCK, min(last + -last % PAGE, 1 << 32)
+        if 0 < start - _SRAM.start < _GAP:
+            start = _SRAM.start
         if start < PERIPHERAL_SPACE.start:
             end = min(end, PERIPHERAL_SPACE.start)
         elif start in PERIPHERAL_SPACE or start >= 0xE000_0000:

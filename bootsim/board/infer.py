@@ -32,10 +32,11 @@ def find_family(image: Image) -> tuple[str, str]:
         if image.attributes.architecture in ("", *signs["architectures"])
         and any(0 <= address - start < 0x100_0000 for address in code for start in signs["code"])
     }
-    if not families or is_for_cortex_m7(image):
+    if not families:
         return "", ""
-    sections = (section.name for section in image.sections)
-    names = "\n".join((*image.source_names, *image.symbols.addresses, *sections)).lower()
+    # Zephyr's settings are symbols. They name drivers of other families too, so only those of the chip itself count.
+    symbols = (name for name in image.symbols.addresses if name[:7] != "CONFIG_" or name[7:11] == "SOC_")
+    names = "\n".join((*image.source_names, *symbols, *(section.name for section in image.sections))).lower()
     if any(word in names for word in known["lookalikes"]):
         return "", ""
     families = {name: signs for name, signs in families.items() if not any(w in names for w in signs.get("unless", ()))}
@@ -51,6 +52,8 @@ def _evidence(image: Image, families: Table, names: str) -> Iterator[dict[str, s
         for word in signs["names"]
         if word in names
     }
+    if is_for_cortex_m7(image):
+        return
     architecture = image.attributes.architecture
     families = {f: signs for f, signs in families.items() if signs.get("unnamed_architecture") in (None, architecture)}
     yield {

@@ -45,6 +45,12 @@ class Board(NamedTuple):
     chip: str = ""  # behaviour of the whole chip that is code, not data: "rp2040"
     after_bootloader: bool = False  # code that is not in the image ran first, and may have started any clock
 
+    @property
+    def core_name(self) -> str:
+        """As Arm writes it: Cortex-M0+, or Cortex-M4F for one with an FPU."""
+        name = self.core.replace("cortex-m", "Cortex-M").replace("plus", "+")
+        return name + "F" * (self.core == "cortex-m4" and self.fpu != "none")
+
     def region_at(self, address: int) -> Region | None:
         for region in self.regions:
             if any(start <= address < start + region.size for start in (region.start, *region.aliases)):

@@ -1,7 +1,7 @@
 """Register names and reset values from a CMSIS-SVD file. What the board already says of a register stands."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bootsim.armv7m import PRIVATE_PERIPHERALS
 from bootsim.board.model import Board, Peripheral
@@ -55,14 +55,15 @@ def _with_registers(owner: Peripheral, registers: list[_Register]) -> Peripheral
 def _read(path: Path) -> list[tuple[str, list[_Register]]]:
     """Each peripheral's name and registers, in the order of their addresses."""
     try:
-        from cmsis_svd import SVDParser
+        from cmsis_svd.parser import SVDParser
     except ImportError:
         raise InputError("--svd needs the cmsis-svd package. Install it with: pip install 'bootsim[svd]'") from None
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"SVD file {path} is larger than the limit of {_MAX_BYTES >> 20} MB.")
         peripherals = []
-        for peripheral in SVDParser.for_xml_file(str(path)).get_device().get_peripherals():
+        device: Any = SVDParser.for_xml_file(str(path)).get_device()  # whatever it lacks is caught below
+        for peripheral in device.get_peripherals():
             registers = (
                 _Register(peripheral.base_address + r.address_offset, (r.size or 32) // 8, r.name, r.reset_value or 0)
                 for r in peripheral.get_registers()

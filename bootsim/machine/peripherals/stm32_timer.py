@@ -17,7 +17,7 @@ class Timer(Counter):
         return 1, (self.get("PSC") & 0xFFFF) + 1 << self._bus_halvings()
 
     def _runs_free(self) -> bool:
-        return not self.get("SMCR.SMS") and not self.get("SMCR.ECE")
+        return not (self.get("SMCR.SMS") or self.get("SMCR.SMS3") or self.get("SMCR.ECE"))
 
     def _bus_halvings(self) -> int:
         """Timers run at twice the clock of a divided APB, whose prescaler halves from the value 4 on."""
