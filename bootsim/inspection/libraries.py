@@ -19,10 +19,13 @@ class Share(NamedTuple):
     ram: int
 
 
-def shares(image: Image, board: Board, pieces: list[Piece] | None) -> list[Share]:
-    """Exact with the pieces of a map; estimated without. They add up to the image's sections."""
+def shares(image: Image, board: Board, pieces: list[Piece] | None, grouped_by_file: bool) -> list[Share]:
+    """Exact with the pieces of a map; estimated without. They add up to the image's sections.
+
+    `grouped_by_file` says that the symbol table tells which object file each symbol came from.
+    """
     spans: Iterable[tuple[int, int, str | None]] = (
-        _estimated(image)
+        _estimated(image, grouped_by_file)
         if pieces is None
         else ((piece.address, piece.size, library_of_member(piece.archive, piece.member)) for piece in pieces)
     )
@@ -46,7 +49,7 @@ def shares(image: Image, board: Board, pieces: list[Piece] | None) -> list[Share
     return [Share(name, flash[name], ram[name]) for name in (*LIBRARIES, *sorted({*flash} - {*LIBRARIES, REST}), REST)]
 
 
-def _estimated(image: Image) -> Iterator[tuple[int, int, str | None]]:
+def _estimated(image: Image, grouped_by_file: bool) -> Iterator[tuple[int, int, str | None]]:
     """An object file is a library's if most of its global names are.
 
     That brings its private functions along, and leaves out the templates that the application instantiated.
@@ -57,7 +60,7 @@ def _estimated(image: Image) -> Iterator[tuple[int, int, str | None]]:
             address = value & ~1 if info & 15 == FUNC else value
             exported[address] = exported.get(address) or library_of_symbol(raw)
     symbols = sorted([*image.symbols.function_starts.values(), *image.symbols.objects])
-    units = [_unit(image, symbol) for symbol in symbols]
+    units = [_unit(image, symbol) if grouped_by_file else None for symbol in symbols]
     votes: dict[Unit | None, Counter[str | None]] = defaultdict(Counter)
     for symbol, unit in zip(symbols, units, strict=True):
         if symbol.address in exported:

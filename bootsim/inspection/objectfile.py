@@ -150,5 +150,7 @@ def _linked_address(image: Image, entry: _Entry) -> int | None:
 
 def _place(kind: str, address: int, data: bytes) -> Place:
     if kind.startswith("R_ARM_THM_") and (code := next(instructions(data, address), None)):
-        return Place(address, data[: code.size].hex(), f"{code.mnemonic} {code.operands.replace('#0x', '0x')}".strip())
+        is_branch = code.mnemonic.startswith("b") and code.operands.startswith("#")
+        operands = hex(int(code.operands[1:], 0) & 0xFFFFFFFF) if is_branch else code.operands
+        return Place(address, data[: code.size].hex(), f"{code.mnemonic} {operands}".strip())
     return Place(address, data.hex(), f".word 0x{int.from_bytes(data, 'little'):08x}")

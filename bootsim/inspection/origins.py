@@ -21,14 +21,14 @@ _SYMBOLS = {
     "libstdc++": r"_Z(T[VISTC]|GV|Thn\d+_|Tv\w+?_\w+?_|GTt)?Z?N?K?(S[tabsiod]|9__gnu_cxx)",
     "libgcc": r"__aeabi_(?!mem|read_tp|errno|assert)|_+(gnu_)?Unwind_|__gnu_|_+restore_core_regs"
     r"|__[a-z]+([sdt][if]){1,2}[234]?$",
-    "libm": rf"({_MATH})[fl]?$|__(ieee754|kernel|math|fdlib|fpclassify|rem_pio2)|__(exp|log|pow|sincos|inv_pio)\w*$",
+    "libm": rf"({_MATH})[fl]?$|__(ieee754|kernel|math|fdlib|fpclassify|rem_pio2)|__(exp|log|pow|sincos)2?f?_",
     "libc": rf"_\w+_r$|w?(mem|str|wcs)n?({_STRING})(_[lr])?$|\w*(printf|scanf)(_(i|float|common|chars))?$"
     r"|(m|c|re)alloc$|(c?free|memalign|exit|abort|atexit|raise|signal|s?rand|qsort|bsearch|l?abs|l?div|ato[ifl])$"
     r"|(f?(put|get)w?[cs]|(put|get)char|unget(w?c)|f(d?open|close|read|write|flush|seeko?|tello?|ileno)|setv?buf)$"
     r"|(setjmp|longjmp|setlocale|localeconv|(mk|gm|local)?time|tzset|getenv|environ|errno|stdin|stdout|stderr)$"
     r"|(isw|tow)[a-z]+(_l)?$|(mb|wc|btowc)[a-z]*$|_ctype_|_(global_)?(impure|atexit)|_(Balloc|Bfree|fwalk|tz|[ul]toa)"
     r"|__(libc_|malloc_|aeabi_(mem|read_tp)|cxa_|errno|assert|s[a-z_]+$|[a-z]+_vf|[df]toa|lock_|retarget_|locale|tz"
-    r"|global_locale|ascii_|mprec_|(register|call)_exitprocs|env_|atexit|ryu|pow5|[a-z0-9]+2[bd]$|(hi|lo)0bits|mult"
+    r"|global_locale|ascii_|mprec_|(register|call)_exitproc|env_|atexit|ryu|pow5|[a-z0-9]+2[bd]$|(hi|lo)0bits|mult"
     r"|lshift|mcmp|mdiff|ulp|ratio|copybits|any_on|gethex|hex|match|[iu]toa|rt_|scatterload|iar_)",
 }
 _SYMBOL_PATTERNS = [(library, re.compile(pattern)) for library, pattern in _SYMBOLS.items()]

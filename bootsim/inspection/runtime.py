@@ -48,13 +48,13 @@ def runtime(image: Image, board: Board, map_file: Path | None) -> Runtime:
     features = {feature: _find(pattern, names) for feature, pattern in _FEATURES.items() if image.symbols}
     if libc == "newlib" and _find("_dtoa_r", names):  # Only the nano printf comes without floats.
         features["float_printf"] = _find("_s?vfprintf_r", names)
-    libraries = shares(image, board, pieces) if image.symbols or pieces else []
+    gnu_style = not (libc or "").startswith(("Arm", "IAR"))
+    libraries = shares(image, board, pieces, gnu_style) if image.symbols or pieces else []
     return Runtime(libc, evidence, pieces is not None, libraries, features, syscalls(image, libc))
 
 
 def _find(pattern: str, names: str) -> str | None:
-    match = re.search(f"(?m)^(?:{pattern})$", names)
-    return match[0] if match else None
+    return min((match[0] for match in re.finditer(f"(?m)^(?:{pattern})$", names)), key=len, default=None)
 
 
 def _libc(image: Image, names: str, pieces: list[Piece]) -> tuple[str | None, str | None]:

@@ -1,5 +1,6 @@
 """The tables that drive a boot: the vectors, and the functions that run before and after main."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -46,17 +47,25 @@ def vector_table(image: Image, choice: Choice) -> VectorTable:
     address, words = _table_words(image, choice)
     uses = Counter(word for word in words[2:] if word).most_common(1)
     default = uses[0][0] if uses and uses[0][1] > 2 else None
+    default_name = _default_name(image, default & ~1) if default else None
     entries = [
         Vector(
             number,
             "reserved" if number in _RESERVED else _SYSTEM.get(number) or exception_name(number),
             word,
-            _function(image, word & ~1) if number and word else None,
+            None if not (number and word) else default_name if word == default else _function(image, word & ~1),
             number > 1 and word == default,
         )
         for number, word in enumerate(words)
     ]
     return VectorTable(address, choice.vector_note, entries)
+
+
+def _default_name(image: Image, address: int) -> str | None:
+    """It usually has the name of every interrupt that it stands in for, and those would mislead."""
+    names = [function.name for function in image.symbols.all_functions if function.address == address]
+    fitting = (name for name in names if len(names) <= 2 or re.search("(?i)default|dummy|unhandled|unused|block", name))
+    return next(fitting, None)
 
 
 def _function(image: Image, address: int) -> str | None:
@@ -90,7 +99,7 @@ def _length(image: Image, address: int, words: list[int]) -> int:
         section = image.section_at(word - 1) if word & 1 else None
         if address + 4 * number in image.symbols.function_starts:
             break
-        if section and (section.executable or not section.writable):
+        if section and section.contents:
             length = number + 1
         elif word and number not in _RESERVED:
             break

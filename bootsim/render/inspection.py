@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -125,9 +126,9 @@ def _vectors(table: VectorTable, columns: int) -> Iterator[Line]:
     own = [vector for vector in table.entries if vector.number < 2 or (vector.value and not vector.is_default)]
     rows = [(str(v.number), v.name, _hex(v.value), v.handler or "") for v in own]
     if defaults := [vector for vector in table.entries if vector.is_default]:
-        rows.append(("", f"{len(defaults)} others", _hex(defaults[0].value), defaults[0].handler or ""))
+        rows.append(("", f"{len(defaults)} more", _hex(defaults[0].value), defaults[0].handler or "one shared handler"))
     if empty := sum(not v.value and v.name != "reserved" for v in table.entries[2:]):
-        rows.append(("", f"{empty} others", _hex(0), "no handler"))
+        rows.append(("", f"{empty} more", _hex(0), "no handler"))
     yield from _table((">", "", "", ""), rows, columns)
 
 
@@ -210,9 +211,10 @@ def _sections(sections: list[InputSection], columns: int) -> Iterator[Line]:
 
 
 def _symbols(symbols: list[InputSymbol], columns: int) -> Iterator[Line]:
+    uses = Counter(symbol.name for symbol in symbols)  # A constructor has two symbols that read the same.
     for group, title in _GROUPS.items():
         rows = [
-            (s.name, "weak" if s.weak else "")
+            (s.name if uses[s.name] == 1 else f"{s.name} {s.raw}", "weak" if s.weak else "")
             + (() if group == "undefined" else (f"{s.size:,} B", f"{s.section}+{s.offset:#x}" if s.section else ""))
             for s in symbols
             if s.group == group
