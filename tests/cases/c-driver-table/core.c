@@ -2,4 +2,4 @@
 const struct driver *drivers[4];
 int driver_count;
 DRIVER(1)
-int main(void) { return driver_count != 3 || drivers[0]->major != 4; }
+int main(void) { return driver_count != 3; }

@@ -21,6 +21,6 @@ struct Telemetry {
 Telemetry telemetry;
 
 int main() {
-    atexit([] {});  // newlib-nano runs no destructors unless atexit is linked.
+    atexit([] { BARRIER(); });  // newlib-nano runs no destructors unless atexit is linked.
     return !uplink().connected;
 }

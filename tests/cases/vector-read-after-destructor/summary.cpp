@@ -15,6 +15,6 @@ struct Summary {
 Summary summary;
 
 int main() {
-    atexit([] {});  // newlib-nano runs no destructors unless atexit is linked.
+    atexit([] { BARRIER(); });  // newlib-nano runs no destructors unless atexit is linked.
     return samples.size() != 3;
 }

@@ -10,6 +10,6 @@ struct Report {
 Report report;
 
 int main() {
-    atexit([] {});  // newlib-nano runs no destructors unless atexit is linked.
+    atexit([] { BARRIER(); });  // newlib-nano runs no destructors unless atexit is linked.
     return 0;
 }
