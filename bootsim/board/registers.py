@@ -69,7 +69,9 @@ def full_settings(peripheral: Peripheral) -> Table:
     if layout not in bundled_names("layouts"):
         hint = did_you_mean(layout, bundled_names("layouts"))
         raise InputError(f"peripherals.{peripheral.name} has an unknown layout {layout!r}.{hint}")
-    return merge(_expanded(bundled(layout, "layouts")), settings)
+    # A value that the board gives is no longer a guess.
+    own = {name: {"assumed": False, **r} if "value" in r else r for name, r in settings["registers"].items()}
+    return merge(_expanded(bundled(layout, "layouts")), {**settings, "registers": own})
 
 
 class RegisterMap:
