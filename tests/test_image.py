@@ -144,6 +144,7 @@ def test_names_with_spaces_and_accents(load):
         (patched((18, "<H", 243)), "a.elf", "RISC-V"),
         (patched((5, "B", 2), (18, ">H", 40)), "a.elf", "big-endian"),
         (patched((16, "<H", 4)), "core", "core dump"),
+        (b"PK\3\4", "fw.zip", "Unpack it"),
         (b"MZ" + bytes(100), "a.exe", "Windows or macOS"),
         (b"!<arch>\n", "liba.a", "static library"),
         (b"\nMemory Configuration\n", "a.txt", "linker map.*--map"),

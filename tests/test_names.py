@@ -11,6 +11,7 @@ from bootsim.firmware.names import is_constructor, is_destructor, readable
         ("_ZN3app4nameB5cxx11E", "app::name"),
         ("_ZN4Uart4sendEc.part.0.isra.1", "Uart::send(char)"),
         ("_GLOBAL__sub_I_main.cpp", "_GLOBAL__sub_I_main.cpp"),
+        ("f" + ".part.1" * 30 + "x", "f" + ".part.1" * 30 + "x"),
         ("_Znot mangled", "_Znot mangled"),
         ("_ZN4core3ptr28drop_in_place$LT$$RF$u32$GT$17h13fc6add6a51ef94E", "core::ptr::drop_in_place<&u32>"),
     ],

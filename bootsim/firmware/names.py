@@ -6,7 +6,7 @@ from collections import Counter
 from functools import lru_cache
 from math import prod
 
-_CLONE_SUFFIX = re.compile(r"(\.(lto_priv|constprop|isra|part|cold|llvm|localalias|__uniq)(\.\d+)*|\.\d+)+$")
+_CLONE_SUFFIX = re.compile(r"(\.(lto_priv|constprop|isra|part|cold|llvm|localalias|__uniq|\d+))+$")
 _GENERATED = re.compile(
     r"_GLOBAL__(sub_)?[ID][_.]|_sub_[ID]_\d|_Z\d\d__static_initialization_and_destruction|__static_initialization_and"
     r"|__cxx_global_(var_init|array_dtor)|__sti__|(_ZL\d+)?__tcf"
