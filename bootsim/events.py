@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, Optional
 
+from bootsim.armv7m import LR
+from bootsim.firmware.image import Section
 from bootsim.firmware.tables import Entry
 
 
@@ -14,6 +16,8 @@ class Frame(NamedTuple):
     outer: Optional["Frame"]
     exception: int = 0
     tail_site: int = 0  # where the function left by a tail call, if it did
+    depth: int = 0
+    start: int = 0
 
 
 class Scope:
@@ -34,23 +38,34 @@ class Scope:
         self.entry = entry
         self.rehearsed = rehearsed  # run aside after the boot had ended: it informs findings, but did not happen
         self.return_to = 0
-        self.argument = 0  # r0 on entry
+        self.argument = 0  # r0 on entry: the object, for a destructor
+        self.sp = 0
         self.calls: list[Call] = []
         self.registers_used: set[int] = set()  # addresses of peripheral registers
 
 
 class Call:
-    """A call made by startup code, or straight from an initializer."""
+    """A call made by startup code, or straight from an initializer or a destructor's wrapper."""
 
-    def __init__(self, function: int, return_to: int, argument: int, start: int, outer: Optional["Call"]) -> None:
+    def __init__(
+        self,
+        function: int,
+        site: int,
+        registers: tuple[int, ...],
+        start: int,
+        outer: Optional["Call"] = None,
+        is_generated: bool = False,
+    ) -> None:
         self.function = function
-        self.return_to = return_to
-        self.argument = argument  # r0 on entry: `this`, for a constructor
+        self.is_generated = is_generated  # the callee is more of the compiler's own initialisation code
+        self.site = site  # within the instruction that called or jumped here
+        self.registers = registers  # on entry
+        self.argument = registers[0]  # `this`, for a constructor
+        self.return_to = registers[LR] & ~1
         self.start = start
         self.end: int | None = None
+        self.result = 0
         self.outer = outer
-        self.site = return_to - 2  # within the calling instruction
-        self.registers: tuple[int, ...] = ()  # on entry; kept for a rehearsal, which may have to abandon the call
 
 
 class Moment(NamedTuple):
@@ -62,7 +77,7 @@ class Moment(NamedTuple):
 
 
 class Access(NamedTuple):
-    """A read or write of static storage. Repeats by one instruction within one scope are left out."""
+    """A read or write of static storage. Plain repeats are left out."""
 
     at: int
     pc: int
@@ -70,13 +85,14 @@ class Access(NamedTuple):
     handler: int
     stack: Frame | None
     address: int
-    data: bytes  # a long loop's stores are merged into one write
-    write: bool
-    call: Call | None  # the initializer's own call that led here
+    before: bytes  # what memory held
+    written: bytes | None  # None for a read
+    call: Call | None  # the last that the scope made
+    merged: bool = False  # stands for all that a long loop changed, and may span bytes that it left alone
 
     @property
     def end(self) -> int:
-        return self.address + len(self.data)
+        return self.address + len(self.before)
 
     @property
     def moment(self) -> Moment:
@@ -102,17 +118,22 @@ class Wait(NamedTuple):
     registers: tuple[int, ...] = ()  # peripheral registers that it reads
     sleeping: bool = False
     interrupts_taken: int = 0  # while it waited
+    masks: tuple[int, ...] = ()  # for each register, the bits that would end the wait, if known
+
+
+StopKind = Literal["reached", "exit", "fault", "abort", "hang", "reset", "stuck", "limit", "interrupted"]
 
 
 class Stop(NamedTuple):
     """Why a run ended. `stuck`: on hardware that is not modelled. `limit`: the budget ran out."""
 
-    kind: Literal["reached", "exit", "fault", "abort", "hang", "reset", "stuck", "limit", "interrupted"]
+    kind: StopKind
     moment: Moment
     registers: tuple[int, ...]  # r0 to pc
     fault: Fault | None = None
     wait: Wait | None = None
     text: str = ""  # the function that aborted, or why the run is stuck
+    strings: tuple[str, ...] = ()  # the text that r0 to r3 pointed at, for an abort
 
 
 class Output(NamedTuple):
@@ -129,13 +150,16 @@ class Assumption(NamedTuple):
     value: int | None = None  # what a register was taken to read
 
 
+IncidentKind = Literal[
+    "flash-write", "null-read", "lost-write", "stack-into-variable", "stack-into-heap", "heap-into-stack",
+    "heap-out-of-ram", "allocation-failed", "allocation-retried", "throw",
+]  # fmt: skip
+
+
 class Incident(NamedTuple):
     """Something that the chip would carry on after."""
 
-    kind: Literal[
-        "flash-write", "null-read", "lost-write", "stack-into-variable", "stack-into-heap", "heap-into-stack",
-        "heap-out-of-ram", "allocation-failed", "throw",
-    ]  # fmt: skip
+    kind: IncidentKind
     moment: Moment
     address: int = 0
     value: int = 0
@@ -161,12 +185,9 @@ class InterruptState(NamedTuple):
     """What could have interrupted the code at the stop."""
 
     systick_running: bool = False
-    systick_interrupts: bool = False
-    enabled: tuple[int, ...] = ()  # exception numbers
-    mask: str = ""  # the register that masks them, if one does
-    vectors: int = 0  # VTOR
-    entered_at: int = 0  # when the handler that is running, if any, began
-    handler: int = 0  # and its address
+    enabled: tuple[int, ...] = ()  # exception numbers; SysTick's only if it would fire
+    mask: str = ""  # what keeps them all from being taken: a mask register, or "handler"
+    vectors: tuple[int, ...] = ()  # the table in use, by exception number
 
 
 class Trace:
@@ -176,6 +197,8 @@ class Trace:
         self.reset_vector = 0
         self.resets = 0  # that the firmware asked for before the boot traced here
         self.scopes: list[Scope] = []
+        self.sections: list[Section] = []  # those watched
+        self.merged_bytes = 0
         self.accesses: list[Access] = []
         self.incidents: list[Incident] = []
         self.console: list[Output] = []
@@ -183,18 +206,20 @@ class Trace:
         self.assumptions: list[Assumption] = []
         self.stacks: list[StackUse] = []
         self.heap_peak = 0
-        self.last_allocation_at = 0  # the last that succeeded
+        self.heap_start = 0
         self.cycles = 0
         self.ram: dict[int, bytes] = {}  # at the stop, by start address
         self.interrupts = InterruptState()
-        self.entry_read: tuple[Entry, int] | None = None  # a slot that was read but not yet entered, and its word
+        self.entry_read: tuple[Entry, int, int] | None = None  # the last slot read, the word in it, and when
         self.register_names: dict[int, tuple[str, str]] = {}  # address to peripheral and register
-        self.wait_reasons: dict[int, str] = {}  # why a polled register does not change, or the line that would set it
+        self.instruction = b""  # the bytes at the stop's PC
+        self.wait_reasons: dict[int, str] = {}  # why a polled register does not change
+        self.board_lines: dict[int, str] = {}  # the line of a board file that would set an unknown register
         self.unknown_reads: list[int] = []  # registers that nothing models, read shortly before the stop
         self.followed_calls = False
         self.activations: list[Activation] = []
-        self.blocks: list[tuple[int, int]] = []  # address and size of the code executed, if asked for
-        self.cut_short: list[str] = []  # the records that reached their limit
+        self.blocks: list[tuple[int, int, bytes]] = []  # when, where and what code ran, if asked for
+        self.cut_short: set[str] = set()  # the records that reached their limit
 
     def read(self, address: int, size: int) -> bytes:
         """RAM as it was at the stop; short or empty outside RAM."""

@@ -18,8 +18,10 @@ from bootsim.armv7m import THUMB, WORD
 SP, LR, PC = arm.UC_ARM_REG_SP, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC
 CORE_REGISTERS = (*range(arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R12 + 1), SP, LR, PC)
 R0, R1, R2, R3 = CORE_REGISTERS[:4]
-FP_REGISTERS = (*range(arm.UC_ARM_REG_S0, arm.UC_ARM_REG_S0 + 16), arm.UC_ARM_REG_FPSCR)
-XPSR, IPSR, CONTROL = arm.UC_ARM_REG_XPSR_NZCVQG, arm.UC_ARM_REG_IPSR, arm.UC_ARM_REG_CONTROL
+FP_REGISTERS = tuple(range(arm.UC_ARM_REG_S0, arm.UC_ARM_REG_S0 + 32))
+STACKED_FP_REGISTERS = (*FP_REGISTERS[:16], arm.UC_ARM_REG_FPSCR)
+XPSR_TO_WRITE = arm.UC_ARM_REG_XPSR_NZCVQG  # only this one writes the GE bits, and it cannot be read
+XPSR, IPSR, CONTROL = arm.UC_ARM_REG_XPSR, arm.UC_ARM_REG_IPSR, arm.UC_ARM_REG_CONTROL
 MSP, PSP = arm.UC_ARM_REG_MSP, arm.UC_ARM_REG_PSP
 PRIMASK, BASEPRI, FAULTMASK = arm.UC_ARM_REG_PRIMASK, arm.UC_ARM_REG_BASEPRI, arm.UC_ARM_REG_FAULTMASK
 
@@ -67,7 +69,6 @@ class Cpu:
         self._interrupt: int | None = None
         self._before = 0
         self._counter = self._limit = c_size_t()
-        self.resumed_at = -1  # where a paused block goes on; Unicorn takes the rest of it for a new block
         self._find_counter()
         self._add(uc.UC_HOOK_INTR, _InterruptHook(self._on_interrupt))
         # Loads translated while no read hook exists would never call one that is added later.
@@ -112,10 +113,6 @@ class Cpu:
     def registers(self) -> tuple[int, ...]:
         return tuple(map(self.get, CORE_REGISTERS))
 
-    def jump(self, pointer: int) -> None:
-        self.set(PC, pointer)
-        self.resumed_at = -1
-
     def mode_changed(self) -> None:
         """After IPSR or CONTROL was written: of the harmless writes, only this one refreshes QEMU's cached flags."""
         self.set(arm.UC_ARM_REG_APSR_NZCV, self.get(arm.UC_ARM_REG_APSR_NZCV))
@@ -152,7 +149,6 @@ class Cpu:
         self._before += self._counter.value - paused
         self._counter.value = 0
         self._retired_hooks.clear()
-        self.resumed_at = self.get(PC) if paused else -1
         if self._error:
             raise self._error
         if status:

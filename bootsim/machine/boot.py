@@ -1,0 +1,143 @@
+"""Runs a boot from power-up to its end, and returns the trace."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bootsim import armv7m
+from bootsim.events import InterruptState, Stop, Trace
+from bootsim.machine.chip import Chip, Halt
+from bootsim.machine.plan import Plan
+from bootsim.machine.recorder import Recorder
+from bootsim.machine.solver import Solver
+from bootsim.machine.waits import Waits
+
+DEFAULT_EFFORT = 150_000_000
+MAX_RESETS = 3
+_SLICE = 1_000_000  # instructions between two looks at Ctrl-C and the progress display
+_SHORTLY_BEFORE = 300  # instructions
+
+
+def run_boot(plan: Plan) -> Trace:
+    """Firmware may reset itself on purpose, so a boot that asks for a reset is followed by another."""
+    carried = None
+    resets = 0
+    while True:
+        boot = Boot(plan, carried)
+        try:
+            trace = boot.trace()
+            trace.resets = resets
+            if trace.stop.kind != "reset" or resets == MAX_RESETS:
+                return trace
+            carried, resets = (trace.ram, boot.chip.bus.save()), resets + 1
+        finally:
+            boot.close()
+
+
+class Boot:
+    def __init__(self, plan: Plan, carried: tuple[dict[int, bytes], object] | None = None) -> None:
+        self._plan = plan
+        self.chip = chip = Chip(plan.board, plan.contents, plan.vector_table, plan.seed)
+        if carried:
+            chip.memory.restore(carried[0])
+            chip.bus.restore(carried[1])
+            chip.bus.reset()
+        chip.start()
+        self._solver = Solver(chip)
+        self.waits = Waits(chip, self._solver)
+        self.recorder = Recorder(chip, plan, self._solver)
+        self._interrupted = False
+        self._last_progress = 0
+        chip.code.on_progress.append(self._note_progress)
+
+    def close(self) -> None:
+        self._solver.close()
+        self.chip.cpu.close()
+
+    def _note_progress(self) -> None:
+        self._last_progress = self.chip.cpu.executed
+
+    def trace(self) -> Trace:
+        plan, trace = self._plan, self.recorder.trace
+        with self._catching_ctrl_c():
+            halt = self.run(max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
+            self._conclude(halt)
+            if plan.rehearse and halt.kind != "interrupted":
+                from bootsim.machine.rehearsal import rehearse
+
+                rehearse(self, halt)
+        return trace
+
+    @contextmanager
+    def _catching_ctrl_c(self) -> Iterator[None]:
+        """Raised inside a hook, KeyboardInterrupt would be lost. A program's own handler is left alone."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        previous = signal.getsignal(signal.SIGINT)
+        if previous is signal.default_int_handler:
+            signal.signal(signal.SIGINT, lambda *_: setattr(self, "_interrupted", True))
+        try:
+            yield
+        finally:
+            if previous is signal.default_int_handler:
+                signal.signal(signal.SIGINT, previous)
+
+    def run(self, max_effort: int, max_instructions: int | None = None) -> Halt:
+        chip, scopes, solver, waits = self.chip, self.recorder.scopes, self._solver, self.waits
+        report_at = chip.effort + _SLICE
+        while not chip.halted:
+            effort, executed = chip.effort, chip.cpu.executed
+            left = 1 << 62 if max_instructions is None else max_instructions - executed
+            if self.recorder.scope.kind == "main" and not self.recorder.rehearsing:
+                if scopes.instruction_horizon is not None:
+                    left = min(left, scopes.instruction_horizon - executed)
+                if executed >= (scopes.instruction_horizon or 1 << 62) or effort >= (scopes.effort_horizon or 1 << 62):
+                    chip.halt("reached")
+                    break
+            if self._interrupted:
+                chip.halt("interrupted")
+            elif left <= 0 or effort >= max_effort:
+                chip.halt("limit")
+            elif solver.wanted:
+                solver.release(*solver.wanted)
+            elif chip.asleep or (effort >= waits.look_at and left > _SHORTLY_BEFORE * 20):
+                waits.look(left - _SHORTLY_BEFORE * 10)
+            else:
+                chip.run(min(left, _SLICE, waits.look_at - effort if effort < waits.look_at else left))
+            if effort >= report_at and self._plan.progress:
+                report_at = effort + _SLICE
+                self._plan.progress(executed)
+        assert chip.halted
+        return chip.halted
+
+    def _conclude(self, halt: Halt) -> None:
+        chip, recorder = self.chip, self.recorder
+        trace = recorder.trace
+        moment = recorder.moment(halt.registers[armv7m.PC])
+        trace.stop = Stop(halt.kind, moment, halt.registers, halt.fault, halt.wait, halt.text, recorder.landmarks.strings)
+        recorder.watch.resume()
+        recorder.stack.finish()
+        if recorder.calls:
+            recorder.calls.finish()
+        trace.initial_sp, trace.reset_vector = (chip.memory.word(chip.vector_table + offset) for offset in (0, 4))
+        trace.cycles, trace.ram, trace.interrupts = chip.cycles, chip.memory.ram(), self._interrupt_state()
+        trace.instruction = chip.memory.read(moment.pc, 4)
+        recent = self._last_progress - _SHORTLY_BEFORE
+        trace.unknown_reads = [address for address, at in self._solver.unknown_reads.items() if at >= recent][-4:]
+        used = {address for scope in trace.scopes for address in scope.registers_used}
+        trace.register_names = {address: chip.addresses.describe(address) for address in used}
+        wait = halt.wait
+        for address, mask in zip(wait.registers, wait.masks, strict=False) if wait else ():
+            trace.wait_reasons[address] = chip.addresses.explain_wait(address, mask)
+        for address in (*(wait.registers if wait and halt.kind == "stuck" else ()), *trace.unknown_reads):
+            trace.board_lines[address] = chip.bus.board_line(address, chip.bus.read(address, 4))
+
+    def _interrupt_state(self) -> InterruptState:
+        exceptions, systick = self.chip.exceptions, self.chip.system.systick
+        ticking = [armv7m.SYSTICK] if systick.zero_at is not None and systick.interrupts else []
+        enabled = (*ticking, *sorted(exceptions.enabled))
+        blockers = [exceptions.blocker(number) for number in enabled]
+        vectors = tuple(exceptions.handler_of(number) for number in range(max((48, *enabled, exceptions.current)) + 1))
+        return InterruptState(systick.zero_at is not None, enabled, blockers[0] if blockers and all(blockers) else "", vectors)

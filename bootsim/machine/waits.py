@@ -1,0 +1,206 @@
+"""Code that does nothing new: skips its delays in virtual time, and proves the waits that can never end."""
+
+from functools import cached_property
+
+from bootsim import armv7m
+from bootsim.armv7m import WORD
+from bootsim.events import Wait
+from bootsim.machine.chip import Chip
+from bootsim.machine.cpu import CORE_REGISTERS, PC
+from bootsim.machine.loops import Loop, Stepper
+from bootsim.machine.memory import changed_spans
+from bootsim.machine.solver import Solver
+
+_PATIENCE = 12_000  # effort with no new code, before the first look
+_GLANCE = 600  # instructions over which a wait must leave RAM nearly alone
+_FEW_TICKS, _MANY_TICKS = 20, 12_000  # interrupts that change nothing for the waiting code
+_FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
+
+
+class Waits:
+    def __init__(self, chip: Chip, solver: Solver) -> None:
+        self._chip = chip
+        self._solver = solver
+        self.reset()
+        chip.code.on_progress.append(self.reset)
+
+    def reset(self) -> None:
+        self.look_at = self._chip.effort + _PATIENCE
+        self._patience = _PATIENCE
+        self._quiet_since = self._chip.cycles
+        self._idling: Loop | None = None
+        self._skipped: tuple[frozenset[int], int, int] = (frozenset(), 0, 0)  # a loop's code, turns, instructions
+        self._states: set[int] | None = None
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        return Stepper(self._solver.twin)
+
+    def _look_again_in(self, effort: int) -> None:
+        self.look_at = self._chip.effort + effort
+
+    def look(self, budget: int) -> None:
+        """One step of dealing with a quiet stretch. It may run the chip a little, and skip up to `budget` more."""
+        chip = self._chip
+        if self._idling:
+            self._idle(self._idling)
+            return
+        if chip.asleep:
+            self._sleep_for_ever()
+            return
+        quiet_since = self._quiet_since
+        self._finish_handlers(0)
+        is_still = self._patience < _PATIENCE or self._is_still()
+        if chip.halted or chip.asleep or quiet_since != self._quiet_since:
+            return
+        loop = self._stepper.find_loop(chip.save()) if is_still else None
+        self._patience = max(self._patience, _PATIENCE) * 3 // 2
+        self._look_again_in(min(self._patience, 2_000_000))
+        if loop and loop.reads_time:
+            chip.pass_time((chip.cycles - self._quiet_since) // 4)
+            self._look_again_in(_PATIENCE)
+        elif loop and loop.safe_turns is not None:
+            self._skip(loop, loop.safe_turns, budget)
+        elif loop:
+            self._wait_in(loop)
+
+    def _finish_handlers(self, depth: int) -> None:
+        for _ in range(8):
+            if len(self._chip.exceptions.active) <= depth or self._chip.halted:
+                return
+            self._chip.run(_GLANCE)
+
+    def _is_still(self) -> bool:
+        """Stepping is slow, and real work shows at a glance: it changes memory."""
+        before = self._chip.memory.ram()
+        self._chip.step(_GLANCE)
+        after = self._chip.memory.ram()
+        spans = [span for start, old in before.items() for span in changed_spans(old, after[start], 128)]
+        return sum(end - start for start, end in spans) <= 160
+
+    def _skip(self, loop: Loop, safe_turns: int, budget: int) -> None:
+        chip, period = self._chip, len(loop.steps)
+        if loop.sleeps or any(transfer.write and transfer.is_register for transfer in loop.transfers):
+            if not chip.next_event() and not any(t.is_register and not t.write for t in loop.transfers) and loop.sleeps:
+                self._wait_in(loop)
+            return
+        due = chip.next_event()
+        turns = min(safe_turns - 2, budget // period, WORD if due is None else (due - chip.cycles) // period)
+        self._patience = _PATIENCE // 2
+        self._look_again_in(8 * period)
+        if turns <= 0:
+            self._look_again_in(_PATIENCE // 4)
+            return
+        for register, stride in zip(CORE_REGISTERS, loop.register_strides, strict=True):
+            if stride:
+                chip.cpu.set(register, chip.cpu.get(register) + turns * stride)
+        for (address, size), stride in loop.memory_strides.items():
+            value = int.from_bytes(chip.memory.read(address, size), "little") + turns * stride
+            chip.memory.write(address, (value & (1 << size * 8) - 1).to_bytes(size, "little"))
+        chip.count_as_executed(turns * period)
+        code, all_turns, instructions = self._skipped if self._skipped[0] == set(loop.code) else (frozenset(loop.code), 0, 0)
+        self._skipped = code, all_turns + turns, instructions + turns * period
+        if due is None and (self._has_been_here() or all_turns + turns > _FOR_EVER):
+            if all_turns + turns > WORD // 2:
+                chip.count_as_executed(-self._skipped[2])
+            self._give_up(loop)
+
+    def _has_been_here(self) -> bool:
+        """Skips land on the same spots each time round, so an endless outer loop repeats the whole state."""
+        chip = self._chip
+        self._states = self._states or set()
+        registers = hash((chip.cpu.registers(), chip.clock_reads, chip.exceptions.taken))
+        if registers not in self._states:
+            self._states.add(registers)
+            return False
+        whole = hash((registers, *chip.memory.ram().values(), *chip.bus.words.items()))
+        seen = whole in self._states
+        self._states.add(whole)
+        return seen
+
+    def _wait_in(self, loop: Loop) -> None:
+        chip = self._chip
+        unknown = [t for t in loop.transfers if t.is_register and not t.write and not chip.addresses.is_modelled(t.address)]
+        if any(self._solver.release(transfer.address, transfer.size) for transfer in unknown):
+            self.reset()
+        elif chip.next_event() is None and not chip.exceptions.most_urgent():
+            self._give_up(loop)
+        else:
+            self._idling, self.look_at = loop, 0
+            self._loop_code, self._inputs = set(loop.code), self._read_inputs(loop)
+            self._depth, self._taken = len(chip.exceptions.active), chip.exceptions.taken
+            self._ticks, self._tick_limit = 0, _FEW_TICKS
+
+    def _read_inputs(self, loop: Loop) -> list[bytes]:
+        return [self._chip.memory.read(address, 4) for address in _variables(loop)]
+
+    def _idle(self, loop: Loop) -> None:
+        """Only an interrupt can end this wait, so time jumps from one to the next."""
+        chip = self._chip
+        chip.skip_to_next_event()
+        chip.run(3 * len(loop.steps), may_sleep=False)
+        self._finish_handlers(self._depth)
+        chip.step(2 * len(loop.steps))
+        if chip.halted or not self._idling:
+            return
+        if chip.cpu.get(PC) not in self._loop_code or len(chip.exceptions.active) != self._depth:
+            self._idling = None
+            self._look_again_in(_PATIENCE // 4)
+            return
+        inputs = self._read_inputs(loop)
+        self._ticks, self._inputs = self._ticks + 1 if inputs == self._inputs else 0, inputs
+        if self._ticks < self._tick_limit:
+            return
+        takes_interrupts = chip.exceptions.taken > self._taken
+        may_change = takes_interrupts and (inputs or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers))
+        if self._tick_limit == _FEW_TICKS and may_change and self._stepper.handler_branches(chip.save()):
+            self._tick_limit = _MANY_TICKS
+        else:
+            self._give_up(loop, chip.exceptions.taken - self._taken)
+
+    def _sleep_for_ever(self) -> None:
+        chip = self._chip
+        if chip.unmodelled_interrupts() and chip.effort < self.look_at:
+            chip.asleep = False  # one of them may well end the sleep; if the code only sleeps again, that will show
+            return
+        pc = chip.cpu.get(PC)
+        loop = self._stepper.find_loop(chip.save())
+        chip.cpu.set(PC, pc - 1)
+        self._give_up(loop._replace(sleeps=True) if loop else Loop([], (), {}, None, sleeps=True, reads_time=False))
+
+    def _give_up(self, loop: Loop, interrupts_taken: int = 0) -> None:
+        chip = self._chip
+        reads = {t.address: t.size for t in loop.transfers if t.is_register and not t.write}
+        masks = {address: self._solver.awaited_bits(address, size) for address, size in reads.items()}
+        written = {t.address for t in loop.transfers if t.write}
+        # A register that the loop writes back, such as that of a blinking LED, is not what it waits for.
+        registers = [address for address in reads if masks[address] or address not in written]
+        variables = _variables(loop)
+        wait = Wait(loop.code, variables, tuple(registers), loop.sleeps, interrupts_taken, tuple(masks[a] for a in registers))
+        unknown = [address for address in registers if not chip.addresses.is_modelled(address)]
+        may_be_woken = variables or (loop.sleeps and chip.exceptions.has_threads)
+        if unknown:
+            chip.halt("stuck", wait=wait._replace(registers=tuple(unknown), masks=()))
+        elif may_be_woken and (interrupts := chip.unmodelled_interrupts()):
+            names = ", ".join(map(armv7m.exception_name, interrupts[:4]))
+            chip.halt("stuck", wait=wait, text=f"it may be waiting for {names}, which no modelled peripheral raises")
+        else:
+            self._move_to_load(loop, (*variables, *registers))
+            chip.halt("hang", wait=wait)
+
+    def _move_to_load(self, loop: Loop, addresses: tuple[int, ...]) -> None:
+        """The instruction that reads what is waited for is the one worth showing."""
+        loads = {s.registers[armv7m.PC] for s in loop.steps if any(t.address in addresses for t in s.transfers)}
+        for _ in loop.steps if loads and not self._chip.asleep else ():
+            if self._chip.cpu.get(PC) in loads:
+                return
+            self._chip.step()
+
+
+def _variables(loop: Loop) -> tuple[int, ...]:
+    """RAM that a loop reads and does not write; what lies in its own stack frames comes last."""
+    transfers = [transfer for transfer in loop.transfers if not transfer.is_register]
+    written = {transfer.address for transfer in transfers if transfer.write}
+    sp = min((step.registers[armv7m.SP] for step in loop.steps), default=0)
+    reads = (t.address for t in transfers if t.address not in written)
+    return tuple(sorted(set(reads), key=lambda address: (0 <= address - sp < 256, address)))
