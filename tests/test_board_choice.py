@@ -31,7 +31,9 @@ def image(names="", words="0", board="stm32f4", flags="", flash=STM32, ram="ORIG
         ({"names": "nrf51_errata", "board": "cortex-m0", "flash": 0}, "nrf51"),
         ({"names": "rom_func_lookup", "board": "cortex-m0", "flash": 0x1000_0100}, "rp2040"),
         # Each of these shares a sign with a family whose model would contradict it.
-        ({"names": "stm32f7_clocks", "words": "0x40023800, 0x40020000"}, "generic cortex-m4"),
+        ({"names": "stm32f7_clocks", "words": "0x40023800, 0x40020000"}, "stm32f7"),
+        ({"names": "stm32h7_clocks", "words": "0x40023800, 0x40020000"}, "generic cortex-m4"),
+        ({"names": "stm32l4_clocks", "words": "0x40021000, 0x48000400", "board": "cortex-m0"}, "generic cortex-m0plus"),
         ({"words": "0x40023800, 0x40020000", "flags": "-mcpu=cortex-m7 -mfpu=fpv5-d16"}, "generic cortex-m7"),
         ({"words": "0x40023800, 0x40020000", "flags": M3}, "generic cortex-m3"),
         ({"names": "stm32f4_lcd stm32l4_clocks"}, "generic cortex-m4"),

@@ -76,7 +76,9 @@ PLL_FROM_HSE = {
     "stm32f1": ("RCC.CFGR.PLLSRC", 1, 2),
     "stm32f0": ("RCC.CFGR.PLLSRC", 2, 2),
     "stm32l0": ("RCC.CFGR.PLLSRC", 1, 3),
+    "stm32l1": ("RCC.CFGR.PLLSRC", 1, 3),
     "stm32g0": ("RCC.PLLCFGR.PLLSRC", 3, 2),
+    "stm32l4": ("RCC.PLLCFGR.PLLSRC", 3, 3),
 }
 
 

@@ -1,7 +1,5 @@
 """Telling an image's chip family from the names and addresses in it. The signs are in boards/inference/."""
 
-from collections.abc import Iterator
-
 from bootsim.board.files import bundled
 from bootsim.board.generic import generic_table, is_for_cortex_m7
 from bootsim.board.load import load_board
@@ -39,30 +37,25 @@ def find_family(image: Image) -> tuple[str, str]:
     names = "\n".join((*image.source_names, *symbols, *(section.name for section in image.sections))).lower()
     if any(word in names for word in known["lookalikes"]):
         return "", ""
-    families = {name: signs for name, signs in families.items() if not any(w in names for w in signs.get("unless", ()))}
-    found = next(filter(None, _evidence(image, families, names)), {})
+    named = {family: word for family, signs in known["families"].items() for word in signs["names"] if word in names}
+    found = {family: f"has {word!r} in its symbols" for family, word in named.items() if family in families}
+    if not named:
+        found = _by_weaker_signs(image, families, names)
     return found.popitem() if len(found) == 1 else ("", "")
 
 
-def _evidence(image: Image, families: Table, names: str) -> Iterator[dict[str, str]]:
-    """For each kind of sign, the strongest first: the families that show it, and how."""
-    yield {
-        family: f"has {word!r} in its symbols"
-        for family, signs in families.items()
-        for word in signs["names"]
-        if word in names
-    }
-    if is_for_cortex_m7(image):
-        return
+def _by_weaker_signs(image: Image, families: Table, names: str) -> dict[str, str]:
+    """The families whose handlers, or else whose addresses, the image has; each with its sign."""
     architecture = image.attributes.architecture
-    families = {f: signs for f, signs in families.items() if signs.get("unnamed_architecture") in (None, architecture)}
-    yield {
+    families = {family: signs for family, signs in families.items() if architecture in ("", signs["architectures"][0])}
+    if is_for_cortex_m7(image):
+        families = {family: signs for family, signs in families.items() if bundled(family)["core"] == "cortex-m7"}
+    return {
         family: f"has that family's symbols ({', '.join(words)})"
         for family, signs in families.items()
         for words in signs.get("symbols", ())
         if all(word in names for word in words)
-    }
-    yield {
+    } or {
         family: f"uses that family's registers at {' and '.join(f'0x{address:08x}' for address in addresses)}"
         for family, signs in families.items()
         for addresses in signs.get("addresses", ())
