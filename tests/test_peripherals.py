@@ -194,6 +194,16 @@ def test_the_crc_unit_agrees_with_known_checksums():
     assert (reflected["CRC.DR"] ^ 0xFFFF_FFFF, ccitt["CRC.DR"]) == (zlib.crc32(b"123456789"), 0x29B1)
 
 
+def test_an_i2c_master_passes_through_the_events_of_a_read():
+    chip = Bench("stm32f1").run(RCC__APB1ENR__21=1, I2C1__CR1__START=1)
+    assert (chip["I2C1.CR1"], chip["I2C1.SR1"], chip["I2C1.SR2"]) == (0, 0x01, 3)
+    chip["I2C1.DR"] = 0x50 << 1 | 1
+    assert (chip["I2C1.SR1"], chip["I2C1.SR2"], chip["I2C1.SR1"]) == (0x02, 3, 0x44)
+    chip["I2C1.CR1.STOP"] = 1
+    assert (chip["I2C1.SR1"], chip["I2C1.DR"], chip["I2C1.SR1"], chip["I2C1.SR2"]) == (0x40, 0, 0, 0)
+    assert "address 0x50" in chip.assumed[0]
+
+
 def test_factory_words():
     bus = Bench("stm32f411").bus
     assert (bus.read(0x1FFF_7A22, 2), bus.read(0xE004_2000, 4) & 0xFFF) == (512, 0x431)

@@ -16,6 +16,7 @@ __all__ = ["Bus", "Host", "RomCall"]
 _MODELS = {
     "stm32-crc": ("stm32_crc", "Crc"),
     "stm32-gpio": ("stm32_gpio", "Port"),
+    "stm32-i2c": ("stm32_i2c", "Master"),
     "stm32-rcc": ("stm32_rcc", "ClockControl"),
     "stm32-timer": ("stm32_timer", "Timer"),
     "rp2040-sio": ("rp2040", "SingleCycleIo"),
@@ -118,7 +119,8 @@ class Bus:
         return device.stored(address) if device else 0
 
     def get(self, bits: Bits) -> int:
-        return (self.stored(bits.address) & bits.mask) >> bits.shift
+        address, mask, _ = bits
+        return (self.stored(address) & mask) // (mask & -mask)
 
     def put(self, bits: Bits, value: int) -> None:
         self.words[bits.address] = self.stored(bits.address) & ~bits.mask | value << bits.shift & bits.mask

@@ -29,12 +29,15 @@ class Device:
         self.irq: int | None = self.settings.get("irq")
         self.clock = bus.names.bits(self.settings["clock"]) if self.settings.get("clock") else None
         self.interrupts = bus.names.interrupts(self.name)
+        self._fields: dict[str, Bits] = {}
         self.registers: dict[int, list[Register]] = {}
         for register in bus.names.registers(self.name):
             self.registers.setdefault(register.bits.address, []).append(register)
 
     def field(self, reference: str) -> Bits:
-        return self.bus.names.bits(reference, self.name)
+        if reference not in self._fields:
+            self._fields[reference] = self.bus.names.bits(reference, self.name)
+        return self._fields[reference]
 
     def get(self, reference: str) -> int:
         return self.bus.get(self.field(reference))
@@ -43,7 +46,7 @@ class Device:
         self.bus.put(self.field(reference), value)
 
     def is_at(self, address: int, *registers: str) -> bool:
-        return any(self.field(name).address == address for name in registers)
+        return address in [self.field(name).address for name in registers]
 
     def stopped_clock(self) -> Bits | None:
         """The clock's enable bit, if it is certain to be clear."""
