@@ -200,8 +200,10 @@ class Bus:
         return min((due for timer in self._timers if (due := timer.next_event()) is not None), default=None)
 
     def advance(self) -> None:
+        """Raise the interrupts that have fallen due. The other timers catch up when they are next accessed."""
         for timer in self._timers:
-            timer.advance()
+            if timer.next_event() is not None:
+                timer.advance()
 
     def models_irq(self, number: int) -> bool:
         """Whether the model raises an interrupt whenever the chip would."""

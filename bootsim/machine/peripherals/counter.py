@@ -17,8 +17,8 @@ class Counter(Device, ABC):
         """Ticks until the count repeats."""
 
     @abstractmethod
-    def events(self) -> list[tuple[int, bool]]:
-        """The flags that are still to be set: in how many ticks, and whether that interrupts."""
+    def interrupts_ahead(self) -> list[int]:
+        """Ticks until each flag that is still clear, and may interrupt, is set."""
 
     @abstractmethod
     def count(self, ticks: int) -> None:
@@ -49,14 +49,13 @@ class Counter(Device, ABC):
             self.count(ticks)
             self.raise_irqs(asserted)
 
-    def _cycle_after(self, ticks: int, rate: tuple[int, int]) -> int:
-        then, part = self._phase(rate[1])
-        return then - (part - ticks * rate[1]) // rate[0]
-
     def next_event(self) -> int | None:
-        rate = self.rate()
-        due = [ticks for ticks, interrupts in self.events() if interrupts] if rate else []
-        return self._cycle_after(min(due), rate) if rate and due else None
+        ahead = self.interrupts_ahead()
+        rate = self.rate() if ahead else None
+        if rate is None:
+            return None
+        then, part = self._phase(rate[1])
+        return then - (part - min(ahead) * rate[1]) // rate[0]
 
     def read(self, address: int) -> int:
         if self.shows_time(address):

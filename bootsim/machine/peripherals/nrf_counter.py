@@ -17,9 +17,8 @@ class _Comparing(Counter):
     def is_enabled(self, event: str, register: str) -> bool:
         return bool(self.get(register) >> (self.field(event).address - self.start - 0x100) // 4 & 1)
 
-    def events(self) -> list[tuple[int, bool]]:
-        waiting = ((event, ticks) for event, ticks in self.distances().items() if not self.get(event))
-        return [(ticks, self.is_enabled(event, "INTEN")) for event, ticks in waiting]
+    def interrupts_ahead(self) -> list[int]:
+        return [ticks for e, ticks in self.distances().items() if self.is_enabled(e, "INTEN") and not self.get(e)]
 
     def count(self, ticks: int) -> None:
         for event, distance in self.distances().items():

@@ -55,11 +55,11 @@ class Timer(Counter):
 
     def _distances(self) -> dict[int, int]:
         """Ticks until each armed alarm, by its bit."""
-        armed = (alarm for alarm in _ALARMS if self.get("ARMED") >> alarm & 1)
-        return {1 << alarm: (self.get(f"ALARM{alarm}") - self.get("TIMERAWL") - 1 & WORD) + 1 for alarm in armed}
+        armed, count = self.get("ARMED"), self.get("TIMERAWL")
+        return {1 << n: (self.get(f"ALARM{n}") - count - 1 & WORD) + 1 for n in _ALARMS if armed >> n & 1}
 
-    def events(self) -> list[tuple[int, bool]]:
-        return [(ticks, bool(self.get("INTE") & bit)) for bit, ticks in self._distances().items()]
+    def interrupts_ahead(self) -> list[int]:
+        return [ticks for bit, ticks in self._distances().items() if self.get("INTE") & bit]
 
     def count(self, ticks: int) -> None:
         fired = sum(bit for bit, distance in self._distances().items() if distance <= ticks)
@@ -82,4 +82,5 @@ class Timer(Counter):
         return self._active() if self.is_at(address, "INTS") else super().peek(address)
 
     def asserted_irqs(self) -> set[int]:
-        return {self.irq + alarm for alarm in _ALARMS if self.irq is not None and self._active() >> alarm & 1}
+        active = self._active()
+        return {self.irq + alarm for alarm in _ALARMS if self.irq is not None and active >> alarm & 1}

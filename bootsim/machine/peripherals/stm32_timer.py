@@ -52,9 +52,9 @@ class Timer(Counter):
     def _captures(self, channel: int) -> bool:
         return bool(self.get(f"CCMR{(channel + 1) // 2}") >> (channel - 1) % 2 * 8 & 3)
 
-    def events(self) -> list[tuple[int, bool]]:
-        flags, enabled = self.get("SR"), self.get("DIER")
-        return [(ticks, bool(enabled & flag)) for flag, ticks in self._distances().items() if not flags & flag]
+    def interrupts_ahead(self) -> list[int]:
+        awaited = self.get("DIER") & ~self.get("SR")
+        return [ticks for flag, ticks in self._distances().items() if flag & awaited] if awaited else []
 
     def count(self, ticks: int) -> None:
         distances = self._distances()
