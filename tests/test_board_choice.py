@@ -65,6 +65,11 @@ def test_a_table_behind_a_bootloader_is_found_and_said():
     assert (loaded.vector_table, loaded.vector_note, loaded.board.after_bootloader) == (STM32, "", False)
 
 
+def test_an_rp2040_image_without_a_second_stage_is_started_as_a_debugger_would():
+    choice = choose_board(image(board="cortex-m0", flash=0x1000_0000), "rp2040")
+    assert (choice.vector_table, "second boot stage" in choice.vector_note) == (0x1000_0000, True)
+
+
 @pytest.mark.parametrize("board", ["stm32f4", None])
 def test_a_missing_table_is_not_made_up(board):
     choice = choose_board(load_image(sample("vector-table-not-kept")), board)

@@ -136,12 +136,15 @@ def _word(board: Board, contents: Contents, address: int) -> int | None:
 
 def _locate_table(image: Image, board: Board, extra: Contents) -> tuple[int, str]:
     boot = board.boot_address
-    if _word(board, [*loaded_contents(image), *extra], boot) is not None:
+    is_loaded = _word(board, [*loaded_contents(image), *extra], boot) is not None
+    if is_loaded and board.chip != "rp2040":
         return boot, ""
     found = find_table(image)
     region = None if found is None else board.region_at(found)
-    if found is None or region is None:
+    if found is None or region is None or (is_loaded and found != region.start):
         return boot, ""
+    if is_loaded:
+        return found, f"found at 0x{found:08x}, in place of the second boot stage, so only a debugger can start it"
     if region.kind == "ram":
         return found, f"found at 0x{found:08x} in RAM, where a debugger or a loader has to put the image"
     return found, f"found at 0x{found:08x}, behind a bootloader that is not in the image"

@@ -63,6 +63,9 @@ class Counter(Device, ABC):
         self.advance()
         return super().read(address)
 
+    def is_exact(self, address: int, lanes: int) -> bool:
+        return self.shows_time(address) and self.rate() is not None
+
     def poll(self) -> None:
         if rate := self.rate():
             self.bus.host.poll_time(longest_jump(self.lap() * rate[1] // rate[0]))

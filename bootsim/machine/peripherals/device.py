@@ -145,7 +145,7 @@ class Device:
             self.bus.host.raise_irq(number)
 
     def is_exact(self, address: int, lanes: int) -> bool:
-        return any(register.exact and register.bits.mask & lanes for register in self.registers.get(address, ()))
+        return any((r.exact or r.counts or r.random) and r.bits.mask & lanes for r in self.registers.get(address, ()))
 
     def explain_wait(self, address: int, mask: int) -> str:
         """Why status bits stay as they are. Without a mask, speak of the bits that are not ready."""

@@ -57,6 +57,9 @@ class Timer(_Comparing):
             ticks = 0 if step == stop else (ticks - step) % step if cleared_before else ticks - step
         super().count(ticks)
 
+    def is_exact(self, address: int, lanes: int) -> bool:
+        return super().is_exact(address, lanes) or (address >= self.field("CC0").address and self.rate() is not None)
+
     def write(self, address: int, value: int, lanes: int) -> None:
         channel = (address - self.field("TASKS_CAPTURE0").address) // 4
         if channel in _CHANNELS and value:

@@ -24,6 +24,11 @@ class SingleCycleIo(Device):
             return lock & ~held
         return super().read(address)
 
+    def is_exact(self, address: int, lanes: int) -> bool:
+        return (
+            bool(self._lock(address)) or self.field("DIV_UDIVIDEND").address <= address <= self.field("DIV_CSR").address
+        )
+
     def write(self, address: int, value: int, lanes: int) -> None:
         if lock := self._lock(address):
             self.put("SPINLOCK_ST", self.get("SPINLOCK_ST") & ~lock)
@@ -70,7 +75,7 @@ class Timer(Counter):
         self.put("TIMERAWH", self.get("TIMERAWH") + (low >> 32))
 
     def shows_time(self, address: int) -> bool:
-        return self.is_at(address, "TIMELR", "TIMERAWL", "INTR", "ARMED")
+        return self.is_at(address, "TIMELR", "TIMEHR", "TIMERAWL", "TIMERAWH", "INTR", "INTS", "ARMED")
 
     def _active(self) -> int:
         return self.get("INTR") & self.get("INTE") | self.get("INTF")

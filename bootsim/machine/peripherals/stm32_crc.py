@@ -28,6 +28,9 @@ class Crc(Device):
             return _reversed(value & (1 << width) - 1, width)
         return value
 
+    def is_exact(self, address: int, lanes: int) -> bool:
+        return True
+
     def write(self, address: int, value: int, lanes: int) -> None:
         if address == self.start:
             self._feed(value // (lanes & -lanes), lanes.bit_count())

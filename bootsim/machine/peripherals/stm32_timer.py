@@ -90,7 +90,7 @@ class Timer(Counter):
         return self._runs_free() and not any(map(self._captures, _CHANNELS))
 
     def is_exact(self, address: int, lanes: int) -> bool:
-        return self.shows_time(address) and self._is_complete()
+        return self._runs_free() if self.is_at(address, "CNT") else self.shows_time(address) and self._is_complete()
 
     def explain_wait(self, address: int, mask: int) -> str:
         if self.rate():
