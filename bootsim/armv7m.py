@@ -61,7 +61,9 @@ def _byte_where(mask: int, *values: int) -> bytes:
 
 _BASES = (*range(13), LR)
 CBZ_OR_IT = Encoding(rb".[\xb1\xb3\xb9\xbb]", _byte_where(0x0F, *range(1, 16)) + rb"\xbf")
-CONDITIONAL_BRANCH = Encoding(rb".[\xd0-\xdd]", rb".[\xf0-\xf7].[\x80-\x8f\xa0-\xaf]", rb"[\xd0-\xdf]\xe8[\x00-\x1f]\xf0")
+CONDITIONAL_BRANCH = Encoding(
+    rb".[\xd0-\xdd]", rb".[\xf0-\xf7].[\x80-\x8f\xa0-\xaf]", rb"[\xd0-\xdf]\xe8[\x00-\x1f]\xf0"
+)
 FLOATING_POINT = Encoding(rb".[\xec-\xee\xfe]." + _byte_where(0x0E, 0x0A))
 DIVISION = Encoding(rb"[\x90-\x9f\xb0-\xbf]\xfb[\xf0-\xff][\xf0-\xff]")
 # LDM, STM, LDRD, STRD, VLDR, VSTR, VLDM and VSTM on a base other than SP or PC: these need aligned addresses (A3.2.1).

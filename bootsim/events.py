@@ -37,11 +37,12 @@ class Scope:
         self.end: int | None = None  # None if it never returned
         self.entry = entry
         self.rehearsed = rehearsed  # run aside after the boot had ended: it informs findings, but did not happen
+        self.resumed = False  # the rehearsed rest of the scope that the boot died in
         self.return_to = 0
         self.argument = 0  # r0 on entry: the object, for a destructor
         self.sp = 0
         self.calls: list[Call] = []
-        self.registers_used: set[int] = set()  # addresses of peripheral registers
+        self.registers_used: dict[int, int] = {}  # when each peripheral register was first used
 
 
 class Call:
@@ -208,6 +209,7 @@ class Trace:
         self.heap_peak = 0
         self.heap_start = 0
         self.cycles = 0
+        self.effort = 0  # what the run cost, in instructions' worth
         self.ram: dict[int, bytes] = {}  # at the stop, by start address
         self.interrupts = InterruptState()
         self.entry_read: tuple[Entry, int, int] | None = None  # the last slot read, the word in it, and when

@@ -4,12 +4,12 @@ from bisect import bisect_right
 from typing import Literal, NamedTuple
 
 from bootsim.firmware import symbols as elf_symbols
+from bootsim.firmware.disassembly import instructions
 from bootsim.firmware.elf import ElfFile
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import readable
 from bootsim.firmware.relocations import Relocation, read_relocations
 from bootsim.firmware.symbols import COMMON, FILE, FUNC, LOCAL, MAPPING_SYMBOLS, OBJECT, SECTION, UNDEFINED, WEAK
-from bootsim.inspection.code import instructions
 from bootsim.inspection.memory import access
 
 Group = Literal["defined", "undefined", "local", "common"]

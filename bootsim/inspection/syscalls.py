@@ -3,8 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from bootsim.firmware.disassembly import instructions
 from bootsim.firmware.image import Image
-from bootsim.inspection.code import instructions
 
 State = Literal["stub", "semihosting", "implemented"]
 

@@ -25,14 +25,18 @@ class AddressSpace:
         windows = [(PERIPHERALS.start, len(PERIPHERALS)), (PRIVATE_PERIPHERALS.start, len(PRIVATE_PERIPHERALS))]
         for start, size in [*windows, *chip.bus.windows()]:
             self._map_devices(start & -PAGE, -(-(start + size) // PAGE) * PAGE)
-        if chip.board.bit_band and self._gaps(_RAM_BAND, _RAM_BAND + _BAND_SIZE) == [(_RAM_BAND, _RAM_BAND + _BAND_SIZE)]:
+        if chip.board.bit_band and self._gaps(_RAM_BAND, _RAM_BAND + _BAND_SIZE) == [
+            (_RAM_BAND, _RAM_BAND + _BAND_SIZE)
+        ]:
             chip.cpu.map_device(_RAM_BAND, _BAND_SIZE, self._read_ram_bit, self._write_ram_bit)
             self._devices.append(range(_RAM_BAND, _RAM_BAND + _BAND_SIZE))
         chip.cpu.on_bad_access(self._refused)
 
     def _gaps(self, start: int, end: int) -> list[tuple[int, int]]:
         """The parts of a range in which nothing is mapped."""
-        taken = [(bank.start, bank.end) for bank in self._chip.memory.banks] + [(r.start, r.stop) for r in self._devices]
+        taken = [(bank.start, bank.end) for bank in self._chip.memory.banks] + [
+            (r.start, r.stop) for r in self._devices
+        ]
         gaps = []
         for first, last in sorted(taken):
             if start < min(first, end):

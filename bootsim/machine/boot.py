@@ -116,13 +116,16 @@ class Boot:
         chip, recorder = self.chip, self.recorder
         trace = recorder.trace
         moment = recorder.moment(halt.registers[armv7m.PC])
-        trace.stop = Stop(halt.kind, moment, halt.registers, halt.fault, halt.wait, halt.text, recorder.landmarks.strings)
+        trace.stop = Stop(
+            halt.kind, moment, halt.registers, halt.fault, halt.wait, halt.text, recorder.landmarks.strings
+        )
         recorder.watch.resume()
         recorder.stack.finish()
         if recorder.calls:
             recorder.calls.finish()
         trace.initial_sp, trace.reset_vector = (chip.memory.word(chip.vector_table + offset) for offset in (0, 4))
         trace.cycles, trace.ram, trace.interrupts = chip.cycles, chip.memory.ram(), self._interrupt_state()
+        trace.effort = chip.effort
         trace.instruction = chip.memory.read(moment.pc, 4)
         recent = self._last_progress - _SHORTLY_BEFORE
         trace.unknown_reads = [address for address, at in self._solver.unknown_reads.items() if at >= recent][-4:]
@@ -140,4 +143,6 @@ class Boot:
         enabled = (*ticking, *sorted(exceptions.enabled))
         blockers = [exceptions.blocker(number) for number in enabled]
         vectors = tuple(exceptions.handler_of(number) for number in range(max((48, *enabled, exceptions.current)) + 1))
-        return InterruptState(systick.zero_at is not None, enabled, blockers[0] if blockers and all(blockers) else "", vectors)
+        return InterruptState(
+            systick.zero_at is not None, enabled, blockers[0] if blockers and all(blockers) else "", vectors
+        )

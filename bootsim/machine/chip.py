@@ -234,7 +234,11 @@ class Chip:
                 self.code.break_at(site, self._unmasked)
 
     def _unmasked(self) -> None:
-        if self.exceptions.pending and (number := self.exceptions.most_urgent()) and not self.exceptions.blocker(number):
+        if (
+            self.exceptions.pending
+            and (number := self.exceptions.most_urgent())
+            and not self.exceptions.blocker(number)
+        ):
             self.cpu.pause()
 
     def _enter(self, number: int) -> None:

@@ -68,6 +68,7 @@ class Cpu:
         self._error: BaseException | None = None
         self._interrupt: int | None = None
         self._before = 0
+        self._own_context: object = None
         self._counter = self._limit = c_size_t()
         self._find_counter()
         self._add(uc.UC_HOOK_INTR, _InterruptHook(self._on_interrupt))
@@ -95,6 +96,8 @@ class Cpu:
     def close(self) -> None:
         """Frees the engine now. The hooks refer back to this object, so it would otherwise wait for the collector."""
         self._counter = self._limit = c_size_t()
+        if self._own_context:
+            self._uc.context_restore(self._own_context)
         self._uc._Uc__finalizer()
         self._uc = self._handle = None
         self._hooks.clear()
@@ -121,6 +124,8 @@ class Cpu:
         return self._uc.context_save(), self._before
 
     def restore(self, state: Any) -> None:
+        """The state may be another engine's. It holds pointers to that one's MPU tables, which `close` hands back."""
+        self._own_context = self._own_context or self._uc.context_save()
         context, self._before = state
         self._uc.context_restore(context)
 

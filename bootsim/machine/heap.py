@@ -56,8 +56,14 @@ class Heap:
         elif result:
             if self._failed:
                 self._failed = False
-                self._recorder.add_incident(Incident("allocation-retried", self._recorder.moment(), result, request.size))
-            if self._recorder.stack.heap.start <= result <= self._recorder.trace.heap_start + self._recorder.trace.heap_peak:
+                self._recorder.add_incident(
+                    Incident("allocation-retried", self._recorder.moment(), result, request.size)
+                )
+            if (
+                self._recorder.stack.heap.start
+                <= result
+                <= self._recorder.trace.heap_start + self._recorder.trace.heap_peak
+            ):
                 self._handed_out(result + request.size, request.size)
         elif request.size:
             self._failed = True

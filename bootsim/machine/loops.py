@@ -95,7 +95,11 @@ class Stepper(Observer):
         memory_strides: dict[tuple[int, int], int] = {}
         limits: list[int] = []
         for first, second, third in zip(steps, steps[period : 2 * period], steps[2 * period :], strict=False):
-            if not [t[:3] for t in first.transfers] == [t[:3] for t in second.transfers] == [t[:3] for t in third.transfers]:
+            if (
+                not [t[:3] for t in first.transfers]
+                == [t[:3] for t in second.transfers]
+                == [t[:3] for t in third.transfers]
+            ):
                 return None
             values = [(*s.registers, *(t.value for t in s.transfers)) for s in (first, second, third)]
             strides = [_signed(b - a) for a, b in zip(values[0], values[1], strict=True)]
@@ -105,11 +109,18 @@ class Stepper(Observer):
                 if transfer.write and stride:
                     memory_strides[transfer.address, transfer.size] = stride
             code = self._twin.memory.read(first.registers[armv7m.PC], 4)
-            limits += [_turns_until(v, stride, bound) for v, stride in zip(values[0], strides, strict=True) if stride for bound in _WRAPS]
+            limits += [
+                _turns_until(v, stride, bound)
+                for v, stride in zip(values[0], strides, strict=True)
+                if stride
+                for bound in _WRAPS
+            ]
             operands = armv7m.compared(code, first.registers), armv7m.compared(code, second.registers)
             if operands[0] and operands[1]:
                 gap, later_gap = (left - right & WORD for left, right in (operands[0], operands[1]))
-                limits += [_turns_until(gap, _signed(later_gap - gap), bound) for bound in (0, 1 << 31) if gap != later_gap]
+                limits += [
+                    _turns_until(gap, _signed(later_gap - gap), bound) for bound in (0, 1 << 31) if gap != later_gap
+                ]
             elif armv7m.TESTS_BITS.starts(code) and _uses_changing_register(code, strides):
                 return None
         strides = [_signed(b - a) for a, b in zip(steps[0].registers, steps[period].registers, strict=True)]

@@ -25,14 +25,14 @@ class NullReads:
     def _read(self, _: bool, address: int, size: int, __: int) -> None:
         recorder, chip = self._recorder, self._chip
         pc, now = chip.cpu.get(PC), chip.cpu.executed
-        if recorder.scope.kind != "initializer" or pc < 0x400 and chip.board.boot_address and not chip.vector_table:
+        if recorder.scope.kind != "initializer" or (pc < 0x400 and chip.board.boot_address and not chip.vector_table):
             return
         seen = self._addresses.setdefault(pc, set())
         seen.add(address)
         incidents = recorder.trace.incidents
         if len(seen) == 4 and size == 4:  # a copy of the vector table, or a checksum of flash
             incidents[:] = [i for i in incidents if i.kind != "null-read" or i.moment.at < now - 10 * _RECENTLY]
-        if len(seen) >= 4 or 0 <= now - chip.system.vtor_read_at < 10 * _RECENTLY and chip.system.vtor_read_at >= 0:
+        if len(seen) >= 4 or (0 <= now - chip.system.vtor_read_at < 10 * _RECENTLY and chip.system.vtor_read_at >= 0):
             return
         loaded_null = any(a.before == b"\0\0\0\0" and now - a.at < _RECENTLY for a in recorder.trace.accesses[-8:])
         failed = any(incident.kind == "allocation-failed" for incident in incidents[-4:])

@@ -60,7 +60,9 @@ class Recorder(Observer):
         self._console_size += len(data)
         if self._console_size > MAX_CONSOLE or len(outputs) >= MAX_OUTPUTS:
             self.trace.console_dropped += len(data)
-        elif outputs and (outputs[-1].channel, outputs[-1].scope) == (channel, self.scope) and outputs[-1].data[-1] != 10:
+        elif (
+            outputs and (outputs[-1].channel, outputs[-1].scope) == (channel, self.scope) and outputs[-1].data[-1] != 10
+        ):
             outputs[-1].data.extend(data)
         elif data:
             outputs.append(Output(self.chip.cpu.executed, channel, bytearray(data), self.scope))
@@ -77,8 +79,9 @@ class Recorder(Observer):
         self.incident("flash-write", address, value)
 
     def register_used(self, address: int, size: int, value: int, write: bool) -> None:
-        if len(self.scope.registers_used) < 4096:
-            self.scope.registers_used.add(address)
+        used = self.scope.registers_used
+        if address not in used and len(used) < 4096:
+            used[address] = self.chip.cpu.executed
         self._solver.notice(address, size, value, write)
 
     def storing(self, address: int, data: bytes) -> None:

@@ -132,7 +132,7 @@ class Scopes:
         """The rest of the scope that the boot died in is a scope of its own, since it never happened."""
         dead = self._recorder.scope
         rest = Scope(dead.kind, dead.function, self._cpu.executed, dead.entry, rehearsed=True)
-        rest.return_to, rest.sp = dead.return_to, dead.sp
+        rest.return_to, rest.sp, rest.resumed = dead.return_to, dead.sp, True
         self._recorder.trace.scopes.append(rest)
         self._switch(rest, self.open_call)
 

@@ -96,7 +96,9 @@ class Stack:
     def _overwrote(self, start: int, end: int) -> None:
         if start < end and not self._recorder.rehearsing and (variables := self._symbols.objects_in(start, end)):
             self._hit |= dict.fromkeys(variables)
-            self._overflow = self._overflow or Incident("stack-into-variable", self._recorder.moment(), start, self.floor)
+            self._overflow = self._overflow or Incident(
+                "stack-into-variable", self._recorder.moment(), start, self.floor
+            )
 
     def finish(self) -> None:
         self.sample()

@@ -112,7 +112,9 @@ class SystemControl:
         if _ISER <= address < _IABR + 0x40:
             members = exceptions.enabled if address < _ISPR else exceptions.pending if address < _IABR else None
             first = FIRST_IRQ + (address & 0x7F) * 8
-            return sum(1 << n - first for n in (exceptions.active if members is None else members) if 0 <= n - first < 32)
+            return sum(
+                1 << n - first for n in (exceptions.active if members is None else members) if 0 <= n - first < 32
+            )
         if numbers := self._priority_owners(address):
             return sum(max(exceptions.priorities.get(n, 0), 0) << 8 * lane for lane, n in enumerate(numbers))
         if address == _ICSR:

@@ -98,7 +98,9 @@ class Waits:
             value = int.from_bytes(chip.memory.read(address, size), "little") + turns * stride
             chip.memory.write(address, (value & (1 << size * 8) - 1).to_bytes(size, "little"))
         chip.count_as_executed(turns * period)
-        code, all_turns, instructions = self._skipped if self._skipped[0] == set(loop.code) else (frozenset(loop.code), 0, 0)
+        code, all_turns, instructions = (
+            self._skipped if self._skipped[0] == set(loop.code) else (frozenset(loop.code), 0, 0)
+        )
         self._skipped = code, all_turns + turns, instructions + turns * period
         if due is None and (self._has_been_here() or all_turns + turns > _FOR_EVER):
             if all_turns + turns > WORD // 2:
@@ -120,7 +122,9 @@ class Waits:
 
     def _wait_in(self, loop: Loop) -> None:
         chip = self._chip
-        unknown = [t for t in loop.transfers if t.is_register and not t.write and not chip.addresses.is_modelled(t.address)]
+        unknown = [
+            t for t in loop.transfers if t.is_register and not t.write and not chip.addresses.is_modelled(t.address)
+        ]
         if any(self._solver.release(transfer.address, transfer.size) for transfer in unknown):
             self.reset()
         elif chip.next_event() is None and not chip.exceptions.most_urgent():
@@ -152,7 +156,9 @@ class Waits:
         if self._ticks < self._tick_limit:
             return
         takes_interrupts = chip.exceptions.taken > self._taken
-        may_change = takes_interrupts and (inputs or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers))
+        may_change = takes_interrupts and (
+            inputs or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers)
+        )
         if self._tick_limit == _FEW_TICKS and may_change and self._stepper.handler_branches(chip.save()):
             self._tick_limit = _MANY_TICKS
         else:
@@ -176,7 +182,9 @@ class Waits:
         # A register that the loop writes back, such as that of a blinking LED, is not what it waits for.
         registers = [address for address in reads if masks[address] or address not in written]
         variables = _variables(loop)
-        wait = Wait(loop.code, variables, tuple(registers), loop.sleeps, interrupts_taken, tuple(masks[a] for a in registers))
+        wait = Wait(
+            loop.code, variables, tuple(registers), loop.sleeps, interrupts_taken, tuple(masks[a] for a in registers)
+        )
         unknown = [address for address in registers if not chip.addresses.is_modelled(address)]
         may_be_woken = variables or (loop.sleeps and chip.exceptions.has_threads)
         if unknown:

@@ -1,0 +1,3 @@
+from bootsim.cli.main import run
+
+run()

@@ -1,0 +1,178 @@
+"""Loops that can never end, and interrupts that nobody handles."""
+
+import re
+from collections.abc import Iterator
+
+from bootsim import armv7m
+from bootsim.checks.evidence import Evidence, listing
+from bootsim.checks.finding import Finding, Rule
+from bootsim.events import Wait
+from bootsim.firmware.symbols import Symbol
+
+HANG = Rule(
+    "hang",
+    "a loop can never end",
+    "The loop comes back to the same state, and nothing that could change what it waits for is running: no enabled "
+    "interrupt, and no modelled peripheral. A long but finite delay is skipped, not reported. A wait on hardware that "
+    "is not modelled leaves the verdict undecided.",
+    (
+        "start what the loop waits for before it: SysTick, an interrupt, a clock",
+        "move the wait from the constructor into main, after the board is set up",
+    ),
+)
+UNHANDLED_INTERRUPT = Rule(
+    "unhandled-interrupt",
+    "an interrupt went to the default handler",
+    "Startup files make each handler a weak alias of one endless loop. If yours is misspelt, or is C++ without "
+    'extern "C", the linker says nothing and the first interrupt ends there.',
+    (
+        'define the handler under the exact name in the vector table, as extern "C" in C++',
+        "do not enable the interrupt before it has a handler",
+    ),
+)
+_DEFAULT_NAME = re.compile("default|dummy|unhandled|unexpected|spurious|blocking", re.IGNORECASE)
+_CALL_DEPTH = 3
+
+
+def diagnose_unhandled(evidence: Evidence) -> Finding | None:
+    """If the boot ended in a handler that is not the interrupt's own."""
+    moment, vectors = evidence.stop.moment, evidence.trace.interrupts.vectors
+    number = moment.handler
+    if not number or number >= len(vectors):
+        return None
+    name, vector = armv7m.exception_name(number), vectors[number]
+    handler = evidence.symbols.function_starts.get(vector & ~1)
+    wait = evidence.stop.wait
+    if not vector & 1 or not evidence.is_code(vector & ~1):
+        message = f"{name} is taken, but its vector is 0x{vector:08x}, which is no handler"
+        subject = name
+    elif (vectors.count(vector) > 2 or (handler and (handler.weak or _DEFAULT_NAME.search(handler.raw)))) and not (
+        wait and (wait.variables or wait.registers)
+    ):
+        aliases = [f.name for f in evidence.symbols.all_functions if f.address == vector & ~1]
+        subject = next(filter(_DEFAULT_NAME.search, aliases), evidence.symbols.function_name(vector & ~1))
+        if (
+            vectors.count(vector) <= 2
+            and subject == evidence.symbols.function_name(vector & ~1)
+            and not _is_trap(evidence, vector)
+        ):
+            return None
+        message = f"{name} is taken, and goes to {subject}, which never returns"
+    else:
+        return None
+    mangled = [f.name for f in evidence.symbols.all_functions if re.fullmatch(r"_Z\d+\w+_(IRQ)?Handlerv", f.raw)]
+    details = [
+        f"it interrupted {evidence.scope_name(moment.scope)}",
+        f"{listing(mangled, 2)} has a C++ name, so the vector table does not find it" if mangled else "",
+    ]
+    return evidence.finding(UNHANDLED_INTERRUPT, message, (), moment, "", details)
+
+
+def _is_trap(evidence: Evidence, vector: int) -> bool:
+    return 0 <= evidence.stop.moment.pc - (vector & ~1) < 16
+
+
+def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
+    moment = evidence.stop.moment
+    function, context = evidence.function(moment.pc), evidence.context(moment)
+    variables = list(dict.fromkeys(filter(None, map(evidence.symbols.object_at, wait.variables))))
+    # A thread's stack is an array too, but no one waits for that.
+    variables = [v for v in variables if not v.address <= evidence.stop.registers[armv7m.SP] < v.end]
+    if wait.registers:
+        names = [evidence.register_name(address) for address in wait.registers]
+        reasons = [evidence.trace.wait_reasons.get(address, "") for address in wait.registers]
+        message = f"{function} waits for ever on {listing(names)}"
+        return evidence.finding(HANG, message, names, moment, "polls it here", [context, *reasons], HANG.fixes[:1])
+    if variables:
+        names = [variable.name for variable in variables]
+        values = [
+            f"{evidence.variable_name(a, 4)} stays {_value(evidence, a)}"
+            for a in wait.variables[:3]
+            if evidence.symbols.object_at(a) in variables
+        ]
+        message = f"{function} waits for ever on {listing(names, 3)}"
+        return evidence.finding(
+            HANG, message, names, moment, listing(values), [context, _why_unchanged(evidence, variables, wait)]
+        )
+    if wait.variables and any(
+        not 0 <= address - evidence.stop.registers[armv7m.SP] < 4096 for address in wait.variables
+    ):
+        message = f"{function} waits for ever on the memory at 0x{wait.variables[0]:08x}"
+        return evidence.finding(HANG, message, (), moment, "", [context, _interrupt_state(evidence, wait, None)])
+    if wait.sleeping:
+        message = f"{function} sleeps, and nothing wakes it to go on"
+        return evidence.finding(HANG, message, (), moment, "", [context, _interrupt_state(evidence, wait, None)])
+    return _trap(evidence, function, context)
+
+
+def _trap(evidence: Evidence, function: str, context: str) -> Finding:
+    moment, main = evidence.stop.moment, evidence.main
+    if main and (main.end is not None or moment.scope is main):
+        what = "main returns, but nothing calls exit" if main.end is not None else "main never returns"
+        fixes = ["leave out --until exit, or have the startup code call exit(main())"]
+        return evidence.finding(HANG, f"{what}: {function} loops for ever", (), moment, "", (), fixes)
+    stack = evidence.stack(moment)
+    caller = f", called by {stack[1].function}," if len(stack) > 1 and not stack[1].function.startswith("_") else ""
+    fixes = ["this is the firmware's own trap: see which check sent it there"]
+    return evidence.finding(
+        HANG, f"{function}{caller} loops for ever", (), moment, "the loop waits for nothing", [context], fixes
+    )
+
+
+def _value(evidence: Evidence, address: int) -> str:
+    variable = evidence.symbols.object_at(address)
+    return evidence.value(evidence.trace.read(address, min(4, variable.end - address) if variable else 4))
+
+
+def _why_unchanged(evidence: Evidence, variables: list[Symbol], wait: Wait) -> str:
+    vectors = evidence.trace.interrupts.vectors
+    for number, vector in list(enumerate(vectors))[2:]:
+        handler = evidence.symbols.function_starts.get(vector & ~1)
+        if not handler or vectors.count(vector) > 2:
+            continue
+        for variable in variables:
+            if any(_mentions(evidence, function, variable) for function in _reachable(evidence, handler)):
+                return f"{variable.name} is changed by {handler.name}, and {_interrupt_state(evidence, wait, number)}"
+    names = listing([variable.name for variable in variables], 3)
+    return f"no interrupt handler refers to {names} by name, and {_interrupt_state(evidence, wait, None)}"
+
+
+def _interrupt_state(evidence: Evidence, wait: Wait, number: int | None) -> str:
+    state = evidence.trace.interrupts
+    if number == armv7m.SYSTICK and number not in state.enabled:
+        return "SysTick's interrupt is off (TICKINT is clear)" if state.systick_running else "SysTick is off"
+    if number is not None and number not in state.enabled:
+        return f"{armv7m.exception_name(number)} is not enabled"
+    if state.mask == "handler":
+        return f"that cannot preempt the handler of {armv7m.exception_name(evidence.stop.moment.handler)}, which is waiting"
+    if state.mask:
+        return f"{state.mask} masks interrupts"
+    if wait.interrupts_taken:
+        return f"{wait.interrupts_taken:,} interrupts changed nothing for it"
+    return "no interrupt is enabled" if not state.enabled else "no enabled interrupt is ever raised"
+
+
+def _reachable(evidence: Evidence, root: Symbol) -> Iterator[Symbol]:
+    level, seen = [root], {root}
+    for _ in range(_CALL_DEPTH):
+        yield from level
+        callees = []
+        for function in level[:50]:
+            code = evidence.image.read(function.address, function.size)
+            for match in armv7m.INSTRUCTIONS.finditer(code):
+                target = armv7m.branch_target(match[0], function.address + match.start())
+                if (callee := evidence.symbols.function_starts.get(target or 0)) and callee not in seen:
+                    seen.add(callee)
+                    callees.append(callee)
+        level = callees
+
+
+def _mentions(evidence: Evidence, function: Symbol, variable: Symbol) -> bool:
+    """Whether a function holds the variable's address, in its literal pool or in a MOVW (Arm DDI 0403E, A7.7.76)."""
+    code, low = evidence.image.read(function.address, function.size), variable.address & 0xFFFF
+    first = (0xF240 | low >> 12 | (low >> 11 & 1) << 10).to_bytes(2, "little")
+    movw = re.escape(first + bytes([low & 0xFF])) + b"[%s-%s]" % (
+        re.escape(bytes([(low >> 8 & 7) << 4])),
+        re.escape(bytes([(low >> 8 & 7) << 4 | 14])),
+    )
+    return variable.address.to_bytes(4, "little") in code or re.search(movw, code) is not None

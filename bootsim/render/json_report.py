@@ -1,0 +1,33 @@
+"""The report as JSON. docs/json.md describes it."""
+
+import json
+from typing import Any
+
+from bootsim.report import Finding, Report
+
+SCHEMA = 1
+_PLAIN = (
+    "firmware", "board", "core", "board_reason", "until", "outcome", "reached", "exit_status", "instructions", "cycles",
+    "initial_sp", "stack_peak", "heap_peak", "console", "unchecked",
+)  # fmt: skip
+_RECORDS = ("initializers", "not_run", "finalizers", "dependencies", "assumptions")
+
+
+def report_object(report: Report) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        **{key: getattr(report, key) for key in _PLAIN},
+        "phases": [{k: v for k, v in phase._asdict().items() if v not in (None, "", ())} for phase in report.phases],
+        **{key: [record._asdict() for record in getattr(report, key)] for key in _RECORDS},
+        "findings": [finding_object(finding) for finding in report.findings],
+        **({"calls": [call._asdict() for call in report.calls]} if report.calls else {}),
+    }
+
+
+def finding_object(finding: Finding) -> dict[str, Any]:
+    location = finding.location and finding.location._asdict()
+    return finding._asdict() | {"stack": [frame._asdict() for frame in finding.stack], "location": location}
+
+
+def report_json(report: Report) -> str:
+    return json.dumps(report_object(report), indent=2) + "\n"

@@ -1,0 +1,262 @@
+"""Which of a variable's writes, if any, is its construction. docs/construction.md gives the reasoning."""
+
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from bootsim.events import Access, Call, Scope
+from bootsim.firmware.debuginfo import Variable
+from bootsim.firmware.image import Image
+from bootsim.firmware.names import guard_of, is_constructor, is_generated
+from bootsim.firmware.symbols import Symbol
+from bootsim.timeline.uses import Origins, Use
+
+# declared: debug info confirms it. inferred: only the pattern of accesses does. possible: it may be an assignment.
+Confidence = Literal["declared", "inferred", "possible"]
+
+
+class Candidate(NamedTuple):
+    """A run of statements in an initializer that may be the construction."""
+
+    scope: Scope
+    at: int
+    writes: list[Access]
+    blind: bool  # it did not read the variable first
+    call: Call | None  # to a constructor
+
+
+class Construction(NamedTuple):
+    variable: Symbol
+    scope: Scope
+    at: int
+    writes: list[Access]
+    evidence: tuple[str, ...]
+    confidence: Confidence
+
+    def value_after(self, address: int, size: int) -> bytes | None:
+        """What the construction leaves in some bytes; None if it writes none of them."""
+        value, touched = bytearray(size), False
+        for write in self.writes:
+            start, end = max(address, write.address), min(address + size, write.end)
+            if start < end and write.written is not None:
+                value[start - address : end - address] = write.written[start - write.address : end - write.address]
+                touched = True
+        return bytes(value) if touched else None
+
+
+class Judge:
+    def __init__(self, image: Image, origins: Origins) -> None:
+        self._image = image
+        self._symbols = image.symbols
+        self._origins = origins
+        self._constructors: dict[int, bool] = {}
+
+    def is_constructor_call(self, call: Call) -> bool:
+        if call.function not in self._constructors:
+            self._constructors[call.function] = is_constructor(self._origins.function(call.function))
+        return self._constructors[call.function]
+
+    def candidates(self, variable: Symbol, uses: list[Use], calls: list[tuple[Scope, Call]]) -> list[Candidate]:
+        unit = self._origins.unit_of_variable(variable)
+        found: list[Candidate] = []
+        run: list[Access] = []
+        previous: Use | None = None
+        for use in uses:
+            access = use.access
+            if access.scope.kind != "initializer" or access.handler:
+                continue
+            if previous and self._starts_new_run(previous, use):
+                found += self._candidate(variable, run)
+                run = []
+            run.append(access)
+            previous = use
+        found += self._candidate(variable, run)
+        known = {candidate.call for candidate in found}
+        found += [Candidate(scope, call.start, [], True, call) for scope, call in calls if call not in known]
+        if unit:
+            found = [c for c in found if self._origins.unit_of_scope(c.scope) in (unit, None)]
+        return sorted(found, key=lambda candidate: candidate.at)
+
+    def _starts_new_run(self, previous: Use, use: Use) -> bool:
+        last, access = previous.access, use.access
+        if last.scope is not access.scope:
+            return True
+        in_call = not self._origins.is_direct(access)
+        if in_call and last.call is access.call and not self._origins.is_direct(last):
+            return False
+        if previous.epoch != use.epoch or (last.call is not access.call and not self._origins.is_direct(last)):
+            return True
+        # With nothing in between, a store over a store is a fresh start: nobody writes a value only to replace it.
+        return (
+            not in_call and None not in (last.written, access.written) and access.address <= last.address < access.end
+        )
+
+    def _candidate(self, variable: Symbol, run: list[Access]) -> list[Candidate]:
+        writes = [access for access in run if access.written is not None and self._is_on_behalf(access, variable)]
+        if not writes:
+            return []
+        first = writes[0]
+        call = None if self._origins.is_direct(first) else first.call
+        call = call if call and self.is_constructor_call(call) else None
+        blind = run[0].written is not None or (call is not None and run[0].at >= call.start)
+        return [Candidate(first.scope, min(run[0].at, call.start if call else first.at), writes, blind, call)]
+
+    def _is_on_behalf(self, write: Access, variable: Symbol) -> bool:
+        """Whether the initializer stored it, or passed the variable as the first argument: `this`, or a result."""
+        if self._origins.is_direct(write):
+            return True
+        call = write.call
+        if not call:
+            return False
+        if variable.address <= call.argument < variable.end:
+            return True
+        # The optimiser may fold `this` into a constructor that has one caller.
+        return self.is_constructor_call(call) and self._has_lost_this(call) and len(write.before) <= variable.size
+
+    def _has_lost_this(self, call: Call) -> bool:
+        is_clone = ".constprop" in self._origins.function(call.function)
+        section = self._image.section_at(call.argument)
+        in_memory = call.argument >> 28 in (1, 2, 3)
+        return is_clone or not (in_memory or (section and section.writable))
+
+    def provisional(self, variable: Symbol, candidates: list[Candidate], uses: list[Use]) -> Construction | None:
+        """From the accesses alone."""
+        blind = [candidate for candidate in candidates if candidate.blind]
+        strong = [candidate for candidate in blind if self._hallmarks(variable, candidate)]
+        if not blind or (not strong and any(self._image.read(variable.address, variable.size))):
+            return None
+        chosen = (strong or blind)[0]
+        evidence = self._hallmarks(variable, chosen)
+        if not evidence and self._is_update(chosen, uses):
+            return None
+        construction = self._build(variable, chosen, candidates, evidence, "inferred")
+        if evidence or not self._may_be_assignment(construction, uses):
+            return construction
+        return construction._replace(confidence="possible")
+
+    def _hallmarks(self, variable: Symbol, candidate: Candidate) -> tuple[str, ...]:
+        found = []
+        if candidate.call and candidate.call.argument == variable.address:
+            found.append(f"{self._symbols.function_name(candidate.call.function)} is called on it")
+        first_words = (w.written for w in candidate.writes if w.address == variable.address and w.written)
+        if any(self.vtable_at(int.from_bytes(word[:4], "little")) for word in first_words):
+            found.append("its vptr is stored")
+        if variable.weak and guard_of(variable.raw) in self._symbols.addresses:
+            found.append("it has a guard variable")
+        return tuple(found)
+
+    def vtable_at(self, address: int) -> Symbol | None:
+        table = self._symbols.object_at(address - 1)
+        return table if table and table.raw.startswith("_ZTV") else None
+
+    @staticmethod
+    def _is_update(chosen: Candidate, uses: list[Use]) -> bool:
+        """`next = head; head = this` and `id = count; ++count` store elsewhere between their read and their write."""
+        first = chosen.writes[0]
+        own = [use.access for use in uses if use.access.scope is chosen.scope and not use.access.handler]
+        reads = [a for a in own if a.at < first.at and a.written is None and a.address == first.address]
+        if not reads or first.at - reads[-1].at > 200:
+            return False
+        step = int.from_bytes(first.written or b"", "little") - int.from_bytes(first.before, "little")
+        return abs(step) == 1 or sum(use.access.written is not None for use in uses) > len(chosen.writes)
+
+    def _may_be_assignment(self, construction: Construction, uses: list[Use]) -> bool:
+        """A flag, a pointer to some object, or a variable that others overwrite just as freely."""
+        writes = construction.writes
+        value = int.from_bytes(writes[-1].written or b"", "little")
+        if len({write.address for write in writes}) == 1 and (value <= 1 or self._image.section_at(value)):
+            return True
+        own = {write.address for write in writes}
+        by_scope: dict[Scope, dict[int, bool]] = {}
+        for use in uses:
+            if use.access.scope is not construction.scope:
+                by_scope.setdefault(use.access.scope, {}).setdefault(use.access.address, use.access.written is not None)
+        if any(all(first_is_write.get(address) for address in own) for first_is_write in by_scope.values()):
+            return True
+        earlier = [
+            use.access for use in uses if use.access.scope is construction.scope and use.access.at < construction.at
+        ]
+        return any(not access.handler for access in earlier) and not self._origins.is_merged(construction.scope)
+
+    def settled(self, variable: Symbol, candidates: list[Candidate], uses: list[Use]) -> Construction | None:
+        """With the help of debug info, which is slow to read and so is asked only when a verdict depends on it."""
+        declared = self._image.debug.variable(variable)
+        provisional = self.provisional(variable, candidates, uses)
+        if not declared:
+            return provisional
+        if declared.kind == "bytes":
+            return None
+        has_constructor = declared.kind == "class" and declared.has_runtime_constructor
+        unplaced = []
+        for candidate in candidates:
+            placed = self.is_on_lines_of(declared, self._sites(candidate))
+            if placed and (candidate.blind or has_constructor):
+                line = f"the code is that of its definition, {PurePosixPath(declared.file or '').name}:{declared.line}"
+                evidence = (line, *self._hallmarks(variable, candidate))
+                return self._build(variable, candidate, candidates, evidence, "declared")
+            if placed is None:
+                unplaced.append(candidate)
+        generated = [c for c in unplaced if c.blind and self._origins.is_compilers(c.scope)]
+        if generated and (declared.is_const or (has_constructor and declared.unit_has_initializer)):
+            chosen = next((c for c in generated if self._hallmarks(variable, c)), generated[0])
+            # A constructor that reads its own zeroed members looks, once inlined, like a use followed by construction.
+            first = unplaced[0]
+            if first.blind or first.scope is not chosen.scope or self._redoes(first, chosen):
+                reason = "it is const" if declared.is_const else f"{declared.type_name} has a constructor"
+                return self._build(
+                    variable, chosen, candidates, (reason, *self._hallmarks(variable, chosen)), "declared"
+                )
+        guess = self.provisional(variable, unplaced, uses)
+        needs_unit = guess and self._origins.is_compilers(guess.scope) and not variable.weak
+        return None if needs_unit and not declared.unit_has_initializer else guess
+
+    @staticmethod
+    def _redoes(first: Candidate, later: Candidate) -> bool:
+        addresses = {write.address for write in later.writes}
+        return any(write.address in addresses for write in first.writes)
+
+    def _sites(self, candidate: Candidate) -> list[int]:
+        """The instructions of the initializer itself that stand for the candidate."""
+        sites = [w.pc if self._origins.is_direct(w) or not w.call else w.call.site for w in candidate.writes[:8]]
+        return list(dict.fromkeys([*sites, candidate.call.site] if candidate.call else sites))
+
+    def is_on_lines_of(self, declared: Variable, sites: list[int]) -> bool | None:
+        """Whether generated code belongs to a variable's definition. None if the line table cannot tell."""
+        verdict: bool | None = None
+        for site in sites:
+            frames = self._image.debug.frames(site)
+            frame = next((frame for frame in frames if is_generated(frame.raw) or is_generated(frame.function)), None)
+            place = (frame.file, frame.line) if frame and frame.line else None
+            if frame is frames[0] and not place:
+                place = self._image.debug.line_before(site)
+            if not place or not place[0] or not place[1] or not declared.line:
+                continue
+            if place[0] == declared.file:
+                if declared.line <= place[1] < (declared.next_line or 1 << 30) or place[1] == declared.line:
+                    return True
+                verdict = False if frame and frame.line else verdict
+            elif declared.file == declared.unit or (
+                place[0].endswith((".cpp", ".cc", ".cxx")) and place[0] != declared.unit
+            ):
+                verdict = False
+        return verdict
+
+    def _build(
+        self,
+        variable: Symbol,
+        chosen: Candidate,
+        candidates: list[Candidate],
+        evidence: tuple[str, ...],
+        confidence: Confidence,
+    ) -> Construction:
+        writes = list(chosen.writes)
+        done = {write.address for write in writes}
+        for later in candidates:
+            if later.scope is chosen.scope and later.at > chosen.at:
+                # A derived class stores the vptr again; any other second store is someone's assignment.
+                writes += [w for w in later.writes if w.address not in done or self.vtable_at(_word(w))]
+        blind = ("its own file's initializer overwrites it without reading it first",)
+        return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence)
+
+
+def _word(write: Access) -> int:
+    return int.from_bytes((write.written or b"")[:4], "little")

@@ -1,0 +1,256 @@
+"""When each static object was constructed and destroyed, and who used it in the meantime."""
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import NamedTuple
+
+from bootsim.events import Access, Call, Scope, Trace
+from bootsim.firmware.image import Image
+from bootsim.firmware.names import guard_of, is_destructor
+from bootsim.firmware.symbols import Symbol
+from bootsim.firmware.tables import stated_priority
+from bootsim.timeline.construction import Candidate, Construction, Judge
+from bootsim.timeline.ram import RamSetup
+from bootsim.timeline.uses import Origins, Use, collect_uses, is_part_of_scan
+
+# Function-local statics and guards are set up on first use; std::__ioinit only stands in every file for <iostream>.
+_NOT_BY_INITIALIZERS = ("_ZZ", "_ZGV", "_ZStL8__ioinit", "_ZGR")
+_FEW = 48  # objects, for which debug info is read even if only the listing gains
+
+
+class Dependency(NamedTuple):
+    """An initializer's first use of an object that another file constructs."""
+
+    construction: Construction
+    access: Access
+    user: Symbol | None
+    guaranteed: bool  # by priority, or by the language
+
+
+class Lifetimes:
+    def __init__(self, image: Image, trace: Trace, ram: RamSetup) -> None:
+        self._image = image
+        self._trace = trace
+        self.origins = Origins(image)
+        self.judge = Judge(image, self.origins)
+        self.uses = collect_uses(image, trace, ram) if len(trace.scopes) > 1 else {}
+        calls = self._constructor_calls()
+        found = {
+            variable: candidates
+            for variable in {*self.uses, *calls}
+            if not variable.raw.startswith(_NOT_BY_INITIALIZERS)
+            and (candidates := self.judge.candidates(variable, self.uses.get(variable, []), calls.get(variable, [])))
+        }
+        made = (self._construction(variable, candidates, len(found) <= _FEW) for variable, candidates in found.items())
+        self.constructions = sorted(filter(None, made), key=lambda c: (c.at, c.variable.address))
+        self._by_scope: dict[Scope, list[Construction]] = {}
+        for construction in self.constructions:
+            self._by_scope.setdefault(construction.scope, []).append(construction)
+
+    def _constructor_calls(self) -> dict[Symbol, list[tuple[Scope, Call]]]:
+        calls: dict[Symbol, list[tuple[Scope, Call]]] = {}
+        for scope in self._trace.scopes:
+            for call in scope.calls if scope.kind == "initializer" else ():
+                variable = self._image.symbols.object_at(call.argument)
+                if variable and variable.address == call.argument and self.judge.is_constructor_call(call):
+                    section = self._image.section_at(variable.address)
+                    if section and section.writable:
+                        calls.setdefault(variable, []).append((scope, call))
+        return calls
+
+    def _construction(self, variable: Symbol, candidates: list[Candidate], is_small: bool) -> Construction | None:
+        uses = self.uses.get(variable, [])
+        guess = self.judge.provisional(variable, candidates, uses)
+        if not guess and self._only_updated(variable, candidates):
+            return None
+        if guess:
+            others = (u.access for u in uses if u.access.at < guess.at or u.access.scope is not guess.scope)
+            shared = any(access.at < guess.at or access.scope.kind == "initializer" for access in others)
+            unplaced = self.origins.unit_of_variable(variable) is None
+            if not shared and not (unplaced and is_small):
+                return guess
+        return self.judge.settled(variable, candidates, uses)
+
+    def _only_updated(self, variable: Symbol, candidates: list[Candidate]) -> bool:
+        """Counters and list heads are everywhere, and reading debug info for each would be slow."""
+        if variable.size > 4 or any(candidate.call for candidate in candidates):
+            return False
+        changes = [(_number(w.before), _number(w.written)) for c in candidates for w in c.writes]
+        return not any(c.blind for c in candidates) and all(
+            abs(new - old) == 1 or self._image.section_at(new) for old, new in changes
+        )
+
+    @cached_property
+    def _rehearsed_rest(self) -> list[Scope]:
+        """What the initializer that the boot died in would have gone on to do."""
+        return [scope for scope in self._trace.scopes if scope.rehearsed and scope.resumed]
+
+    def constructed_by(self, scope: Scope) -> list[Construction]:
+        return self._by_scope.get(scope, [])
+
+    def made_or_begun_by(self, scope: Scope) -> list[Construction]:
+        """For the initializer that the boot died in, that includes the object it was working on."""
+        made = self.constructed_by(scope)
+        unfinished = (
+            [c for rest in self._rehearsed_rest for c in self.constructed_by(rest)] if scope.end is None else []
+        )
+        return made or unfinished[:1]
+
+    def destroyed_by(self, scope: Scope) -> list[Symbol]:
+        return self._destroyed_by.get(scope, [])
+
+    @cached_property
+    def _destroyed_by(self) -> dict[Scope, list[Symbol]]:
+        by_scope: dict[Scope, list[Symbol]] = {}
+        for variable, (scope, _) in self.destructions.items():
+            by_scope.setdefault(scope, []).append(variable)
+        return by_scope
+
+    def early_uses(self, construction: Construction) -> list[Access]:
+        variable = construction.variable
+        uses = self.uses.get(variable, [])
+        early = [use for use in uses if use.access.at < construction.at and not use.access.scope.rehearsed]
+        return [use.access for use in early[:200] if not is_part_of_scan(self._trace, use, variable)]
+
+    def user_of(self, access: Access) -> Symbol | None:
+        """The object that was being constructed when an access was made, where that can be told."""
+        if access.handler:
+            return None
+        direct = self.origins.is_direct(access)
+        if access.call and not direct and self.judge.is_constructor_call(access.call):
+            return self._image.symbols.object_at(access.call.argument)
+        scopes = [access.scope, *self._rehearsed_rest] if access.scope.end is None else [access.scope]
+        victim = self._image.symbols.object_at(access.address)
+        made = [c for scope in scopes for c in self.constructed_by(scope) if c.variable != victim]
+        site = access.pc if direct or not access.call else access.call.site
+        nearest = bisect_left([c.at for c in made], access.at)
+        for construction in made[max(nearest - 1, 0) : nearest + 2]:
+            declared = self._image.debug.variable(construction.variable)
+            if declared and self.judge.is_on_lines_of(declared, [site]):
+                return construction.variable
+        return next((c.variable for c in made[max(nearest - 1, 0) : nearest + 1] if self._feeds(access, c)), None)
+
+    def _feeds(self, access: Access, construction: Construction) -> bool:
+        """Whether an access lies within a construction, or yields a value that the construction then stores."""
+        if not construction.writes:
+            return False
+        if construction.at <= access.at:
+            return access.at <= construction.writes[-1].at
+        if self.origins.is_direct(access) or not access.call:
+            return access.written is None and construction.at - access.at < 40
+        call = access.call
+        stores = (w for w in construction.writes if call.end is not None and 0 <= w.at - call.end < 12)
+        return call.argument == construction.variable.address or any(_number(w.written) == call.result for w in stores)
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        found = []
+        for construction in self.constructions:
+            if construction.confidence != "possible":
+                found += self._dependencies_on(construction)
+        return sorted(found, key=lambda dependency: dependency.access.at)
+
+    def _dependencies_on(self, construction: Construction) -> list[Dependency]:
+        owner, merged = construction.scope, self.origins.is_merged(construction.scope)
+        firsts: dict[object, Dependency] = {}
+        for use in self.uses.get(construction.variable, []):
+            access, scope = use.access, use.access.scope
+            if (
+                scope.kind != "initializer"
+                or access.handler
+                or scope in firsts
+                or (scope.function == owner.function
+                and not merged)
+            ):
+                continue
+            if (
+                construction.confidence != "declared"
+                and construction.value_after(access.address, len(access.before)) is None
+            ):
+                continue
+            if scope is owner:
+                user = self._user_in_other_file(construction, access)
+                if user and user not in firsts:
+                    firsts[user] = Dependency(construction, access, user, self._is_arranged(construction, use))
+            elif self._are_different_files(scope, owner):
+                ordered = self._rank(scope) != self._rank(owner) or not self.origins.is_compilers(owner)
+                guaranteed = ordered or self._is_arranged(construction, use)
+                firsts[scope] = Dependency(construction, access, None, guaranteed and access.at > construction.at)
+        return list(firsts.values())
+
+    def _user_in_other_file(self, construction: Construction, access: Access) -> Symbol | None:
+        """GCC's LTO leaves one initializer for all files, so only the objects' debug info tells the files apart."""
+        if construction.writes and construction.at <= access.at <= construction.writes[-1].at:
+            return None
+        user = self.user_of(access) if self._image.debug.present else None
+        if not user or user == construction.variable:
+            return None
+        theirs, ours = (self._image.debug.variable(variable) for variable in (user, construction.variable))
+        return user if theirs and ours and theirs.unit != ours.unit else None
+
+    def _are_different_files(self, one: Scope, other: Scope) -> bool:
+        if all(
+            self.origins.function(scope.function).startswith(("_GLOBAL__", "_sub_I_", "__sti"))
+            for scope in (one, other)
+        ):
+            units = self.origins.unit_of_scope(one), self.origins.unit_of_scope(other)
+            return units[0] != units[1] or None in units
+        units = self.origins.unit_of_scope(one), self.origins.unit_of_scope(other)
+        return None not in units and units[0] != units[1]
+
+    def _rank(self, scope: Scope) -> tuple[str, int | None]:
+        return scope.entry.table if scope.entry else "init_array", stated_priority(
+            self.origins.function(scope.function)
+        )
+
+    def _is_arranged(self, construction: Construction, use: Use) -> bool:
+        """Whether the user makes sure of the object itself, through a guard variable or a nifty counter."""
+        variable, access = construction.variable, use.access
+        guard = self._image.symbols.addresses.get(guard_of(variable.raw))
+        if guard is not None:
+            # Of objects with guards, only an explicitly instantiated template member is one file's business.
+            one_files = "<" in variable.name and not self.origins.function(construction.scope.function).startswith(
+                "__cxx"
+            )
+            checks = self.uses.get(self._image.symbols.object_at(guard) or variable, [])
+            return not one_files or any(check.access.scope is access.scope for check in checks)
+        if construction.confidence == "declared":
+            return False
+        for counter, uses in self.uses.items():
+            if counter.size <= 4 and counter != variable and uses[0].access.scope is construction.scope:
+                tested_first = uses[0].access.written is None and uses[0].access.at < construction.at
+                was_set = any(u.access.scope is construction.scope and _number(u.access.written) == 1 for u in uses)
+                if (
+                    tested_first
+                    and was_set
+                    and any(u.access.scope is access.scope and u.index < use.index for u in uses)
+                ):
+                    return True
+        return False
+
+    @cached_property
+    def destructions(self) -> dict[Symbol, tuple[Scope, int]]:
+        """For each destroyed object, the scope that did it and when it had finished."""
+        found: dict[Symbol, tuple[Scope, int]] = {}
+        object_at = self._image.symbols.object_at
+        for scope in self._trace.scopes:
+            if scope.kind != "destructor" or scope.end is None:
+                continue
+            if not scope.entry and (variable := object_at(scope.argument)) and not variable.raw.endswith("dso_handle"):
+                if variable.address == scope.argument and (
+                    self.origins.is_compilers(scope) or self._destroys(scope.function)
+                ):
+                    found[variable] = scope, scope.end
+            elif self.origins.is_compilers(scope):
+                for call in scope.calls:
+                    if (variable := object_at(call.argument)) and self._destroys(call.function):
+                        is_array = call.argument != variable.address
+                        found[variable] = scope, scope.end if is_array or call.end is None else call.end
+        return found
+
+    def _destroys(self, function: int) -> bool:
+        return is_destructor(self.origins.function(function))
+
+
+def _number(data: bytes | None) -> int:
+    return int.from_bytes(data or b"", "little")
