@@ -70,6 +70,20 @@ def test_an_rp2040_image_without_a_second_stage_is_started_as_a_debugger_would()
     assert (choice.vector_table, "second boot stage" in choice.vector_note) == (0x1000_0000, True)
 
 
+@pytest.mark.parametrize(
+    ("first_words", "table"), [("0x20001000, 0x08000041", 0x0800_4000), ("0x2E312076, 0x30", STM32)]
+)
+def test_a_bootloader_that_is_linked_in_as_data_is_skipped_but_other_data_is_not(first_words, table):
+    main = f'__attribute__((section(".loader"))) const unsigned loader[64] = {{ {first_words} }}; int main(void) {{}}'
+    script = """
+        MEMORY { LOADER : ORIGIN = 0x08000000, LENGTH = 16K
+                 FLASH : ORIGIN = 0x08004000, LENGTH = 16K
+                 RAM : ORIGIN = 0x20000000, LENGTH = 8K }
+        SECTIONS { .loader : { KEEP(*(.loader)) } > LOADER }
+    """
+    assert choose_board(load_image(build({"main.c": main, "stm32f4.ld": script})), "stm32f4").vector_table == table
+
+
 @pytest.mark.parametrize("board", ["stm32f4", None])
 def test_a_missing_table_is_not_made_up(board):
     choice = choose_board(load_image(sample("vector-table-not-kept")), board)

@@ -136,15 +136,32 @@ def _word(board: Board, contents: Contents, address: int) -> int | None:
 
 def _locate_table(image: Image, board: Board, extra: Contents) -> tuple[int, str]:
     boot = board.boot_address
-    is_loaded = _word(board, [*loaded_contents(image), *extra], boot) is not None
-    if is_loaded and board.chip != "rp2040":
+    contents = loaded_contents(image)
+    reset = _word(board, contents, boot + 4)
+    if _word(board, extra, boot) is not None or (reset and reset - 1 in image.symbols.function_starts):
         return boot, ""
     found = find_table(image)
     region = None if found is None else board.region_at(found)
-    if found is None or region is None or (is_loaded and found != region.start):
+    if found is None or found == boot or region is None:
         return boot, ""
-    if is_loaded:
+    if _word(board, contents, boot) is None:
+        if region.kind == "ram":
+            return found, f"found at 0x{found:08x} in RAM, where a debugger or a loader has to put the image"
+        return found, f"found at 0x{found:08x}, behind a bootloader that is not in the image"
+    if board.chip == "rp2040" and found == region.start:
         return found, f"found at 0x{found:08x}, in place of the second boot stage, so only a debugger can start it"
-    if region.kind == "ram":
-        return found, f"found at 0x{found:08x} in RAM, where a debugger or a loader has to put the image"
-    return found, f"found at 0x{found:08x}, behind a bootloader that is not in the image"
+    # A bootloader that is linked in as a block of data uses RAM in its own way, which no symbol describes.
+    if (
+        image.symbols
+        and reset
+        and reset & 1
+        and boot < reset < found
+        and _is_in_ram(board, _word(board, contents, boot))
+    ):
+        return found, f"found at 0x{found:08x}, behind a bootloader that has no symbols and is not traced"
+    return boot, ""
+
+
+def _is_in_ram(board: Board, stack_pointer: int | None) -> bool:
+    region = board.region_at((stack_pointer or 0) - 4)
+    return bool(region and region.kind == "ram")

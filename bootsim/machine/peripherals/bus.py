@@ -135,9 +135,7 @@ class Bus:
         """Whether the model is certain of a register, so that an endless wait on it is the firmware's."""
         word, _ = self._decode(address)
         device = self._device(word)
-        if device is None or self.board.after_bootloader:
-            return False
-        return bool(device.stopped_clock()) or device.is_exact(word, 0xFF << (address & 3) * 8)
+        return bool(device and (device.stopped_clock() or device.is_exact(word, 0xFF << (address & 3) * 8)))
 
     def guess(self, address: int, size: int, mask: int, value: int) -> None:
         """From now on these bits read as given, whatever is written."""

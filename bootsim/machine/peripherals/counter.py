@@ -63,8 +63,11 @@ class Counter(Device, ABC):
         self.advance()
         return super().read(address)
 
+    def is_counting(self) -> bool:
+        return self.rate() is not None
+
     def is_exact(self, address: int, lanes: int) -> bool:
-        return self.shows_time(address) and self.rate() is not None
+        return self.shows_time(address) and self.is_counting()
 
     def poll(self) -> None:
         if rate := self.rate():

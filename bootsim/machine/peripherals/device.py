@@ -145,7 +145,13 @@ class Device:
             self.bus.host.raise_irq(number)
 
     def is_exact(self, address: int, lanes: int) -> bool:
-        return any((r.exact or r.counts or r.random) and r.bits.mask & lanes for r in self.registers.get(address, ()))
+        # What a bootloader left behind is unknown, which leaves only the registers that no write changes.
+        known = not self.bus.board.after_bootloader
+        return any(
+            r.counts or r.random or (r.exact and (known or r.ones | r.zeros == r.bits.mask))
+            for r in self.registers.get(address, ())
+            if r.bits.mask & lanes
+        )
 
     def explain_wait(self, address: int, mask: int) -> str:
         """Why status bits stay as they are. Without a mask, speak of the bits that are not ready."""

@@ -58,7 +58,7 @@ class Timer(_Comparing):
         super().count(ticks)
 
     def is_exact(self, address: int, lanes: int) -> bool:
-        return super().is_exact(address, lanes) or (address >= self.field("CC0").address and self.rate() is not None)
+        return super().is_exact(address, lanes) or (address >= self.field("CC0").address and self.is_counting())
 
     def write(self, address: int, value: int, lanes: int) -> None:
         channel = (address - self.field("TASKS_CAPTURE0").address) // 4

@@ -90,6 +90,8 @@ class Timer(Counter):
         return self._runs_free() and not any(map(self._captures, _CHANNELS))
 
     def is_exact(self, address: int, lanes: int) -> bool:
+        if self.bus.board.after_bootloader and not self.is_counting():
+            return False
         return self._runs_free() if self.is_at(address, "CNT") else self.shows_time(address) and self._is_complete()
 
     def explain_wait(self, address: int, mask: int) -> str:
