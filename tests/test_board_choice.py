@@ -65,6 +65,12 @@ def test_a_table_behind_a_bootloader_is_found_and_said():
     assert (loaded.vector_table, loaded.vector_note, loaded.board.after_bootloader) == (STM32, "", False)
 
 
+@pytest.mark.parametrize(("flash", "is_behind"), [(0x0802_0000, True), (0x1_8000, True), (0x8_0000, False)])
+def test_a_generic_board_knows_where_flash_usually_starts(flash, is_behind):
+    choice = choose_board(image(flash=flash))
+    assert (choice.vector_table, "behind a bootloader" in choice.vector_note) == (flash, is_behind)
+
+
 def test_an_rp2040_image_without_a_second_stage_is_started_as_a_debugger_would():
     choice = choose_board(image(board="cortex-m0", flash=0x1000_0000), "rp2040")
     assert (choice.vector_table, "second boot stage" in choice.vector_note) == (0x1000_0000, True)

@@ -1,6 +1,7 @@
 """A board built around an image whose chip is not known."""
 
-from bootsim.board.model import PAGE, PERIPHERAL_SPACE
+from bootsim.armv7m import PERIPHERALS
+from bootsim.board.model import PAGE
 from bootsim.board.schema import Table
 from bootsim.board.vectors import loaded_contents, word_at
 from bootsim.firmware.image import Image
@@ -15,6 +16,7 @@ _CORES = {
 _CORTEX_M7_NAMES = ("cm7", "stm32f7", "stm32h7", "imxrt", "same70", "samv7")
 _BLOCK = 0x1_0000  # memories start on such a boundary, though images need not
 _GAP = 0x10_0000  # sections this near are taken to share a memory
+_USUAL_FLASH = (range(0x8_0000), range(0x0800_0000, 0x0820_0000))  # a SAM3X's starts where the first ends
 _SRAM = range(0x2000_0000, 0x4000_0000)
 _BIT_BAND_ALIAS = range(0x2200_0000, 0x2400_0000)
 
@@ -33,7 +35,12 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
     ram = _clusters(ram or [(_SRAM.start, _SRAM.start + _BLOCK)])
     ram = _clusters([(start, _last_mark(image, end)) for start, end in ram])
     stored = [(start, start + len(data)) for start, data in contents]
-    flash = _clusters([span for span in stored if not any(start <= span[0] < end for start, end in ram)])
+    stored = [span for span in stored if not any(start <= span[0] < end for start, end in ram)]
+    boot = vector_table if vector_table is not None else contents[0][0] & ~3 if contents else 0
+    if vector_table is not None and stored and stored[0][0] == vector_table:
+        boot = _flash_origin(vector_table)
+        stored.append((boot, vector_table))
+    flash = _clusters(stored)
     # Settings often lie in flash beyond the image, where they read as erased.
     flash = _clusters([(start, max(end, start + _GAP)) for start, end in flash])
     flash = [(start, min([end, *(s for s, _ in ram if s >= start)])) for start, end in flash]
@@ -49,7 +56,7 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
         "description": "built around the image",
         "core": core,
         "fpu": {"cortex-m7": "double", "cortex-m4": "single", "cortex-m33": "single"}.get(core, "none"),
-        "boot_address": vector_table if vector_table is not None else contents[0][0] & ~3 if contents else 0,
+        "boot_address": boot,
         "bit_band": may_bit_band and not any(s in _BIT_BAND_ALIAS for s, _ in ram + flash),
         "memory": memory,
     }
@@ -59,6 +66,11 @@ def is_for_cortex_m7(image: Image) -> bool:
     """The attributes give the M4 and the M7 one architecture."""
     sources = "\n".join(image.source_names).lower()
     return image.attributes.fpu == "double" or any(word in sources for word in _CORTEX_M7_NAMES)
+
+
+def _flash_origin(address: int) -> int:
+    """Where flash that holds an address likely starts. An image that starts later leaves room for a bootloader."""
+    return next((flash.start for flash in _USUAL_FLASH if address in flash), address - address % _BLOCK)
 
 
 def _is_in_ram(image: Image, address: int, load_address: int, contents: bytes | None) -> bool:
@@ -80,9 +92,9 @@ def _clusters(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
         start, end = first - first % _BLOCK, min(last + -last % PAGE, 1 << 32)
         if 0 < start - _SRAM.start < _GAP:
             start = _SRAM.start
-        if start < PERIPHERAL_SPACE.start:
-            end = min(end, PERIPHERAL_SPACE.start)
-        elif start in PERIPHERAL_SPACE or start >= 0xE000_0000:
+        if start < PERIPHERALS.start:
+            end = min(end, PERIPHERALS.start)
+        elif start in PERIPHERALS or start >= 0xE000_0000:
             continue
         if merged and start - merged[-1][1] < _GAP:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))

@@ -4,18 +4,20 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from bootsim.armv7m import PERIPHERALS
 from bootsim.board.files import board_table, bundled, bundled_name, bundled_names, merge
-from bootsim.board.model import PAGE, PERIPHERAL_SPACE, Board, Peripheral, Region
+from bootsim.board.model import PAGE, Board, Peripheral, Region
 from bootsim.board.registers import RegisterMap, full_settings
 from bootsim.board.schema import Table, format_size, parse_size
-from bootsim.errors import InputError
+from bootsim.errors import InputError, did_you_mean
 
 MAX_MEMORY = 128 << 20  # flash, RAM and ROM together; external windows cost nothing until they are used
 _FPUS = {"cortex-m4": ("single",), "cortex-m33": ("single",), "cortex-m7": ("single", "double")}
 _RESERVED = (
-    (PERIPHERAL_SPACE.start, PERIPHERAL_SPACE.stop, "the peripheral space"),
-    (0xE000_0000, 0xE010_0000, "the core's own registers"),
+    (PERIPHERALS.start, PERIPHERALS.stop, "the peripheral space"),
+    (0xE000_0000, 0xE010_0000, "the private peripheral bus"),
 )
+_CORE_REGISTERS = (0xE000_0000, 0xE004_0000, "the core's own registers")
 
 
 def board_names() -> list[str]:
@@ -59,6 +61,8 @@ def build_board(name: str, table: Table) -> Board:
     peripherals = []
     for key, entry in table.get("peripherals", {}).items():
         if entry is not False:
+            if "start" not in entry and (hint := did_you_mean(key.upper(), table["peripherals"].keys() - {key})):
+                raise InputError(f"peripherals.{key} is new and has no `start`.{hint}")
             _require(entry, f"peripherals.{key}", "start")
             peripherals.append(Peripheral(key, entry["start"], parse_size(entry.get("size", PAGE)) or 0, entry))
     core, fpu = table["core"], table.get("fpu", "none")
@@ -115,7 +119,7 @@ def check_map(board: Board) -> None:
     for start, end, name in memory + devices:
         if end > 1 << 32:
             raise InputError(f"{name} at 0x{start:08x} runs past the end of the address space. Make it smaller.")
-    for spans in ([*memory, *_RESERVED], memory + devices):
+    for spans in ([*memory, *_RESERVED], [*memory, *devices, _CORE_REGISTERS]):
         for (_, end, first), (start, _, second) in pairwise(sorted(spans)):
             if start < end:
                 raise InputError(f"{first} overlaps {second} at 0x{start:08x}. Move, shrink or remove one of them.")
@@ -127,11 +131,28 @@ def check_map(board: Board) -> None:
         )
 
 
+def _refuse_moved_registers(peripheral: Peripheral, settings: Table) -> None:
+    """A model that is code relies on where its registers and fields lie."""
+    for name, theirs in full_settings(peripheral._replace(settings={"layout": settings["layout"]}))[
+        "registers"
+    ].items():
+        mine = settings["registers"][name]
+        moved = [key for key in ("offset", "size") if mine.get(key, 4) != theirs.get(key, 4)]
+        moved += [f"fields.{key}" for key, bits in theirs.get("fields", {}).items() if mine["fields"][key] != bits]
+        if moved:
+            raise InputError(
+                f"peripherals.{peripheral.name}.registers.{name}.{moved[0]} is fixed by {settings['layout']}. "
+                "Leave it out, or describe the peripheral without that layout."
+            )
+
+
 def check_references(board: Board) -> None:
     """Refuse a name of a register or field that leads nowhere."""
     names = RegisterMap(board)
     for peripheral in board.peripherals:
         settings = names.settings(peripheral.name)
+        if "model" in settings:
+            _refuse_moved_registers(peripheral, settings)
         names.registers(peripheral.name)
         names.interrupts(peripheral.name)
         if settings.get("clock"):

@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple
 
 Core = Literal["cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33"]
 PAGE = 0x400  # the emulator maps memory in pages of this size
-PERIPHERAL_SPACE = range(0x4000_0000, 0x6000_0000)
 
 
 class Region(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bootsim.board.model import Board
 from bootsim.firmware.image import Image
 
 Contents = Sequence[tuple[int, bytes]]
@@ -41,3 +42,45 @@ def find_table(image: Image) -> int | None:
 def _is_code(image: Image, pointer: int) -> bool:
     section = image.section_at(pointer - 1)
     return bool(pointer & 1 and section and section.contents and (section.executable or not section.writable))
+
+
+def loaded_word(board: Board, contents: Contents, address: int) -> int | None:
+    """The word that is loaded at an address, through whichever alias."""
+    region = board.region_at(address)
+    views = (region.start, *region.aliases) if region else ()
+    offset = next((address - view for view in views if region and 0 <= address - view < region.size), 0)
+    return next((word for view in views if (word := word_at(contents, view + offset)) is not None), None)
+
+
+def locate_table(image: Image, board: Board, extra: Contents) -> tuple[int, str]:
+    """The table to boot from, and a note if that is not the one at the boot address."""
+    boot = board.boot_address
+    contents = loaded_contents(image)
+    reset = loaded_word(board, contents, boot + 4)
+    if loaded_word(board, extra, boot) is not None or (reset and reset - 1 in image.symbols.function_starts):
+        return boot, ""
+    found = find_table(image)
+    region = None if found is None else board.region_at(found)
+    if found is None or found == boot or region is None:
+        return boot, ""
+    if loaded_word(board, contents, boot) is None:
+        if region.kind == "ram":
+            return found, f"found at 0x{found:08x} in RAM, where a debugger or a loader has to put the image"
+        return found, f"found at 0x{found:08x}, behind a bootloader that is not in the image"
+    if board.chip == "rp2040" and found == region.start:
+        return found, f"found at 0x{found:08x}, in place of the second boot stage, so only a debugger can start it"
+    # A bootloader that is linked in as a block of data uses RAM in its own way, which no symbol describes.
+    if (
+        image.symbols
+        and reset
+        and reset & 1
+        and boot < reset < found
+        and _is_in_ram(board, loaded_word(board, contents, boot))
+    ):
+        return found, f"found at 0x{found:08x}, behind a bootloader that has no symbols and is not traced"
+    return boot, ""
+
+
+def _is_in_ram(board: Board, stack_pointer: int | None) -> bool:
+    region = board.region_at((stack_pointer or 0) - 4)
+    return bool(region and region.kind == "ram")

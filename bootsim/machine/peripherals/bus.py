@@ -5,8 +5,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from bootsim.armv7m import WORD
-from bootsim.board.model import PAGE, PERIPHERAL_SPACE, Board
+from bootsim.armv7m import PERIPHERALS, WORD
+from bootsim.board.model import PAGE, Board
 from bootsim.board.registers import Bits, Condition, RegisterMap
 from bootsim.machine.peripherals.device import Device
 from bootsim.machine.peripherals.host import Host, RomCall
@@ -41,7 +41,7 @@ class Bus:
         self._starts = [peripheral.start for peripheral in self._peripherals]
         self._devices: dict[int, Device] = {}  # made when first touched
         self._timers: list[Device] = []
-        self._atomic = PERIPHERAL_SPACE if board.chip == "rp2040" else range(0)
+        self._atomic = PERIPHERALS if board.chip == "rp2040" else range(0)
 
     def windows(self) -> list[tuple[int, int]]:
         """Whole pages that hold the peripherals outside the peripheral space, as (start, size)."""
@@ -50,7 +50,7 @@ class Bus:
             start, end = peripheral.start // PAGE * PAGE, -(-(peripheral.start + peripheral.size) // PAGE) * PAGE
             if spans and start < spans[-1][1]:
                 spans[-1][1] = end
-            elif start not in PERIPHERAL_SPACE:
+            elif start not in PERIPHERALS:
                 spans.append([start, end])
         return [(start, end - start) for start, end in spans]
 
@@ -184,7 +184,7 @@ class Bus:
         device = self._device(address)
         if device is None:
             # Unknown words outside the peripheral space are likeliest non-volatile settings.
-            return address < PERIPHERAL_SPACE.start
+            return address < PERIPHERALS.start
         return device.settings.get("retained") or any(r.retained for r in device.registers.get(address, ()))
 
     def reset_clocked_by(self, enables: int, mask: int) -> None:
@@ -223,7 +223,7 @@ class Bus:
             return bool(self.evaluate(self.names.condition(region.enable)))
         if region and region.kind != "flash":
             return False
-        return any(word in PERIPHERAL_SPACE for word in self.words)  # any of these may be a flash controller's
+        return any(word in PERIPHERALS for word in self.words)  # any of these may be a flash controller's
 
     def external_memory_ready(self, address: int) -> bool:
         region = self.board.region_at(address)
