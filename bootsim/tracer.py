@@ -156,7 +156,7 @@ def _plan(image: Image, choice: Choice, options: Options, extra: list[tuple[int,
         board,
         [*extra, *contents],
         choice.vector_table,
-        image.symbols.addresses.get("main"),
+        _find_main(image),
         "main" if options.until == "main" else "exit" if named else "symbol",
         None if named else _function(image, options.until, "--until"),
         tuple(_stub(image, text) for text in options.stubs),
@@ -164,6 +164,15 @@ def _plan(image: Image, choice: Choice, options: Options, extra: list[tuple[int,
         options.max_instructions,
         progress=options.progress,
     )
+
+
+def _find_main(image: Image) -> int | None:
+    """Rust without cortex-m-rt leaves it in its crate's namespace, and LTO may give it a suffix."""
+    symbols = image.symbols
+    if "main" in symbols.addresses:
+        return symbols.addresses["main"]
+    mains = {f.address for f in symbols.all_functions if "main" in f.raw and re.fullmatch(r"(\w+::)?main", f.name)}
+    return mains.pop() if len(mains) == 1 else None
 
 
 def _function(image: Image, name: str, option: str) -> int:

@@ -73,7 +73,7 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         return None
     severity: Severity = "error" if harmful or fatal else "warning"
     is_unsure = construction.confidence == "possible" and not fatal
-    if is_unsure and not any(access.written is None for access in harmful):
+    if is_unsure and not any(use.written is None and use.scope is not construction.scope for use in harmful):
         return None
     access = (fatal or harmful or uses)[0]
     details = [_user_line(evidence, access), _constructor_line(evidence, construction)]

@@ -82,7 +82,7 @@ class SymbolTable:
         self.source_names: list[str] = []
         objects: list[Symbol] = []
         labels: list[Symbol] = []
-        self._unit_marks: dict[int, Unit] = {}
+        self._unit_marks: dict[int, Unit | None] = {}
         headers = elf.headers if elf else []
         code = {header.number for header in headers if header.executable}
         # Symbols there have offsets, not addresses: Rust's defmt keeps thousands at 0, 1, 2 and so on.
@@ -106,7 +106,7 @@ class SymbolTable:
                 value &= ~1
                 self.all_functions.append(new(Symbol, (value, size, name, binding == WEAK)))
             elif name[:3] in MAPPING_SYMBOLS:
-                if unit and section not in unloaded:
+                if section not in unloaded:  # with no unit too, as after GCC's LTO: it ends the unit before
                     marks[value] = unit
                 continue
             elif section in unloaded:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS
+from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, WORD
 from bootsim.board.model import PAGE
 from bootsim.events import Fault
 from bootsim.machine import system_control
@@ -130,14 +130,17 @@ class AddressSpace:
             chip.halt("stuck", text=f"it uses more memory outside the board's own than is modelled, at 0x{address:08x}")
             return False
         is_ram = region or (verb == "write" and 0x1000_0000 <= address < 0xA000_0000)
+        is_erased = 0x1000 <= address < 0x2000_0000  # unwritten factory data and option bytes read as ones
         size = _LATE_RAM if is_ram else _LATE_DEVICE
         start, end = next(gap for gap in self._gaps(address & -size, (address & -size) + size) if gap[1] > address)
         if is_ram:
             chip.memory.add(start, end - start, writable=True)
         else:
             self._map_devices(start, end)
+            if is_erased:
+                chip.bus.words.update(dict.fromkeys(range(start, end, 4), WORD))
         if not region or region.start == start:
-            what = "RAM" if is_ram else "registers or factory data that read as 0"
+            what = "RAM" if is_ram else "blank factory data" if is_erased else "registers that read as 0"
             chip.assume(address, f"0x{start:08x} to 0x{end - 1:08x} was taken to be {what}")
         return True
 

@@ -3,48 +3,62 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import NamedTuple
 
 from bootsim import armv7m
 from bootsim.events import InterruptState, Stop, Trace
 from bootsim.machine.chip import Chip, Halt
 from bootsim.machine.plan import Plan
 from bootsim.machine.recorder import Recorder
-from bootsim.machine.solver import Solver
+from bootsim.machine.solver import Hindsight, Solver
 from bootsim.machine.waits import Waits
 
 DEFAULT_EFFORT = 150_000_000
 MAX_RESETS = 3
 _SLICE = 1_000_000  # instructions between two looks at Ctrl-C and the progress display
-_SHORTLY_BEFORE = 300  # instructions
+_LOOK = 3_000  # instructions that a look at a wait may run
+_MAX_HINDSIGHT, _EFFORT_FOR_REPEATS = 24, 20_000_000
+
+
+class _Kept(NamedTuple):
+    """What survives a reset."""
+
+    memory: dict[int, bytes]
+    peripherals: object
 
 
 def run_boot(plan: Plan) -> Trace:
-    """Firmware may reset itself on purpose, so a boot that asks for a reset is followed by another."""
-    carried = None
-    resets = 0
+    """Boots again after a reset that the firmware asks for, and after a failed check of a register that we made up."""
+    kept: _Kept | None = None
+    hindsight: list[Hindsight] = []
+    resets = effort = 0
     while True:
-        boot = Boot(plan, carried)
-        try:
-            trace = boot.trace()
-            trace.resets = resets
-            if trace.stop.kind != "reset" or resets == MAX_RESETS:
+        with closing(Boot(plan, kept, hindsight)) as boot, boot.catching_ctrl_c():
+            halt = boot.run(max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
+            effort += boot.chip.effort
+            may_repeat = effort < _EFFORT_FOR_REPEATS
+            if halt.kind == "reset" and resets < MAX_RESETS and (may_repeat or not resets):
+                kept, hindsight, resets = _Kept(boot.chip.memory.everything(), boot.chip.bus.save()), [], resets + 1
+            elif may_repeat and len(hindsight) < _MAX_HINDSIGHT and (lesson := boot.way_round(halt)):
+                hindsight = [*hindsight, lesson]
+            else:
+                trace = boot.conclude(halt)
+                trace.resets = resets
                 return trace
-            carried, resets = (trace.ram, boot.chip.bus.save()), resets + 1
-        finally:
-            boot.close()
 
 
 class Boot:
-    def __init__(self, plan: Plan, carried: tuple[dict[int, bytes], object] | None = None) -> None:
+    def __init__(self, plan: Plan, kept: _Kept | None, hindsight: list[Hindsight]) -> None:
         self._plan = plan
         self.chip = chip = Chip(plan.board, plan.contents, plan.vector_table, plan.seed)
-        if carried:
-            chip.memory.restore(carried[0])
-            chip.bus.restore(carried[1])
+        if kept:
+            chip.memory.restore(kept.memory)
+            chip.bus.restore(kept.peripherals)
             chip.bus.reset()
         chip.start()
-        self._solver = Solver(chip)
+        self._hindsight = hindsight
+        self._solver = Solver(chip, hindsight)
         self.waits = Waits(chip, self._solver)
         self.recorder = Recorder(chip, plan, self._solver)
         self._interrupted = False
@@ -52,25 +66,29 @@ class Boot:
         chip.code.on_progress.append(self._note_progress)
 
     def close(self) -> None:
-        self._solver.close()
+        self._solver.trials.close()
         self.chip.cpu.close()
 
     def _note_progress(self) -> None:
         self._last_progress = self.chip.cpu.executed
 
-    def trace(self) -> Trace:
-        plan, trace = self._plan, self.recorder.trace
-        with self._catching_ctrl_c():
-            halt = self.run(max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
-            self._conclude(halt)
-            if plan.rehearse and halt.kind != "interrupted":
-                from bootsim.machine.rehearsal import rehearse
+    def way_round(self, halt: Halt) -> Hindsight | None:
+        is_trap = halt.kind == "hang" and halt.wait and not halt.wait.variables and not halt.wait.registers
+        if not (is_trap or halt.kind == "abort") or self.recorder.scope.kind == "main":
+            return None
+        lesson = self._solver.avoid(halt.registers[armv7m.PC], self._last_progress)
+        return lesson if lesson and all(earlier.at < lesson.at for earlier in self._hindsight) else None
 
-                rehearse(self, halt)
-        return trace
+    def conclude(self, halt: Halt) -> Trace:
+        self._record_stop(halt)
+        if self._plan.rehearse and halt.kind != "interrupted":
+            from bootsim.machine.rehearsal import rehearse
+
+            rehearse(self, halt)
+        return self.recorder.trace
 
     @contextmanager
-    def _catching_ctrl_c(self) -> Iterator[None]:
+    def catching_ctrl_c(self) -> Iterator[None]:
         """Raised inside a hook, KeyboardInterrupt would be lost. A program's own handler is left alone."""
         if threading.current_thread() is not threading.main_thread():
             yield
@@ -102,8 +120,8 @@ class Boot:
                 chip.halt("limit")
             elif solver.wanted:
                 solver.release(*solver.wanted)
-            elif chip.asleep or (effort >= waits.look_at and left > _SHORTLY_BEFORE * 20):
-                waits.look(left - _SHORTLY_BEFORE * 10)
+            elif chip.asleep or (effort >= waits.look_at and left > 2 * _LOOK):
+                waits.look(left - _LOOK)
             else:
                 chip.run(min(left, _SLICE, waits.look_at - effort if effort < waits.look_at else left))
             if effort >= report_at and self._plan.progress:
@@ -112,7 +130,7 @@ class Boot:
         assert chip.halted
         return chip.halted
 
-    def _conclude(self, halt: Halt) -> None:
+    def _record_stop(self, halt: Halt) -> None:
         chip, recorder = self.chip, self.recorder
         trace = recorder.trace
         moment = recorder.moment(halt.registers[armv7m.PC])
@@ -127,8 +145,7 @@ class Boot:
         trace.cycles, trace.ram, trace.interrupts = chip.cycles, chip.memory.ram(), self._interrupt_state()
         trace.effort = chip.effort
         trace.instruction = chip.memory.read(moment.pc, 4)
-        recent = self._last_progress - _SHORTLY_BEFORE
-        trace.unknown_reads = [address for address, at in self._solver.unknown_reads.items() if at >= recent][-4:]
+        trace.unknown_reads = self._solver.unknown_reads_before(self._last_progress)
         used = {address for scope in trace.scopes for address in scope.registers_used}
         trace.register_names = {address: chip.addresses.describe(address) for address in used}
         wait = halt.wait

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from bootsim import armv7m
-from bootsim.armv7m import FIRST_IRQ, SVCALL, THUMB, WORD
+from bootsim.armv7m import FIRST_IRQ, HARD_FAULT, SVCALL, THUMB, WORD
 from bootsim.board.model import Board
 from bootsim.events import Fault, StopKind, Wait
 from bootsim.machine import cpu as core
@@ -45,6 +45,8 @@ class Observer:
 
     def flash_written(self, address: int, value: int) -> None: ...
 
+    def reading_peripheral(self, address: int, size: int) -> None: ...
+
     def register_used(self, address: int, size: int, value: int, write: bool) -> None: ...
 
     def storing(self, address: int, data: bytes) -> None:
@@ -68,6 +70,7 @@ class Chip:
         self.counters: dict[int, int] = {}  # unknown registers that are taken to count up, and their values
         self._deferred: list[Callable[[], object]] = []
         self._resuming_at = (0, 0)
+        self._escalated: Halt | None = None
         self._unmask_sites: set[int] = set()
         self._watches_unmasking = False
         self._polls = self._polling_since = 0
@@ -100,17 +103,20 @@ class Chip:
         self.memory.restore(ram)
         self.counters, self.halted, self.asleep = counters.copy(), None, False
         self._deferred.clear()
+        self._escalated = None
         self._stop_hurrying()
 
     def start(self) -> None:
         """Takes SP and PC from the vector table, as the core does out of reset (Arm DDI 0403E, B1.5.5)."""
         self.cpu.set(SP, self.memory.word(self.vector_table) & ~3)
         self.cpu.set(PC, self.memory.word(self.vector_table + 4))
+        if self.board.after_bootloader:  # which may well have enabled the FPU
+            self.system.enable_fpu()
 
     # Stopping
 
     def halt(self, kind: StopKind, fault: Fault | None = None, wait: Wait | None = None, text: str = "") -> None:
-        self.halted = self.halted or Halt(kind, self.cpu.registers(), fault, wait, text)
+        self.halted = self.halted or self._escalated or Halt(kind, self.cpu.registers(), fault, wait, text)
         self.cpu.pause()
 
     def fault(self, fault: Fault | None) -> None:
@@ -182,6 +188,7 @@ class Chip:
         if pointer < _EXC_RETURN or not number:
             self.cpu.set(PC, pointer)
             return
+        self._escalated = None
         self.fault(self.exceptions.leave(pointer))
         if not self.halted:
             self.observer.left_exception()
@@ -199,8 +206,13 @@ class Chip:
             self.assume(pc, f"SVC {number:#x} belongs to code below the image, and was taken to return 0")
             self.cpu.set(core.R0, 0)
         elif self.exceptions.blocker(SVCALL):
-            self.cpu.set(PC, pc - 1)
-            self.fault(Fault("svc"))
+            # It escalates (B1.5.4), which NuttX relies on. It was a fault unless the HardFault handler returns.
+            blocked = Halt("fault", (*self.cpu.registers()[:15], pc - 2), Fault("svc"))
+            if self.exceptions.blocker(HARD_FAULT):
+                self.halted = blocked
+            else:
+                self._escalated = blocked
+                self._enter(HARD_FAULT)
         else:
             self._enter(SVCALL)
 
@@ -307,6 +319,7 @@ class Chip:
     # What peripherals need
 
     def read_peripheral(self, address: int, size: int) -> int:
+        self.observer.reading_peripheral(address, size)
         if address in self.counters:
             self.clock_reads += 1
             self._polls += 1
@@ -368,4 +381,4 @@ class _RomCall:
     def write(self, address: int, data: bytes) -> None:
         self._chip.extra_effort += _TRAP_EFFORT + len(data)
         self._chip.observer.storing(address, data)
-        self._chip.memory.write(address, data)
+        self._chip.memory.write(address, data, even_flash=True)

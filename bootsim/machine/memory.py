@@ -91,11 +91,15 @@ class Memory:
     def ram(self) -> dict[int, bytes]:
         return {bank.start: bytes(bank.data) for bank in self.banks if bank.writable and not bank.is_alias}
 
+    def everything(self) -> dict[int, bytes]:
+        """Flash too, which firmware may have programmed."""
+        return {bank.start: bytes(bank.data) for bank in self.banks if not bank.is_alias}
+
     def restore(self, ram: dict[int, bytes]) -> None:
         for start, data in ram.items():
             if not self.bank_at(start):
                 self.add(start, len(data), writable=True)
-            self.write(start, data)
+            self.write(start, data, even_flash=True)
 
 
 def changed_spans(old: bytes, new: bytes | bytearray, piece: int = 1024) -> list[tuple[int, int]]:

@@ -82,7 +82,11 @@ class Recorder(Observer):
         used = self.scope.registers_used
         if address not in used and len(used) < 4096:
             used[address] = self.chip.cpu.executed
-        self._solver.notice(address, size, value, write)
+        if write:
+            self._solver.wrote(address, value)
+
+    def reading_peripheral(self, address: int, size: int) -> None:
+        self._solver.about_to_read(address, size)
 
     def storing(self, address: int, data: bytes) -> None:
         self.watch.storing(address, data)

@@ -22,7 +22,7 @@ def rehearse(boot: "Boot", halt: Halt) -> None:
     recorder.rehearsing = True
     scopes, dead = recorder.scopes, recorder.scope
     end = chip.effort + _EFFORT
-    chip.system.write(armv7m.CPACR, 4, 0xF0_0000)
+    chip.system.enable_fpu()
     if dead.kind == "initializer" and not chip.exceptions.current:
         scopes.go_on_aside()
         chip.code.break_at(dead.return_to, lambda: chip.halt("reached"))

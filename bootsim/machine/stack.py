@@ -66,7 +66,7 @@ class Stack:
         sp = self._chip.cpu.get(SP)
         if self.lowest <= sp <= self.top:
             return
-        if sp > self.top or (self.may_have_switched and (sp < self.floor or sp - 1 in self.heap)):
+        if sp > self.top or (self.may_have_switched and self._floor_below(sp) != self.floor):
             self._move_to(sp)
         elif sp in self.heap and self.floor <= self.heap.start and self.top > self.heap.stop <= self.lowest:
             self._recorder.incident("stack-into-heap", sp, self.heap.stop)

@@ -77,6 +77,9 @@ class SystemControl:
     def fpu_enabled(self) -> bool:
         return bool(self._words.get(CPACR, 0) & 0x30_0000)
 
+    def enable_fpu(self) -> None:
+        self._words[CPACR] = 0xF0_0000
+
     @property
     def traps_division(self) -> bool:
         return bool(self._words[_CCR] & _DIV_0_TRP)
@@ -148,6 +151,8 @@ class SystemControl:
             members = exceptions.enabled if word < _ISPR else exceptions.pending
             named = {first + bit for bit in range(value.bit_length()) if value >> bit & 1}
             (members.update if word < _ICER or _ISPR <= word < _ICPR else members.difference_update)(named)
+            if word >= _ICPR:  # a line that is still high pends its interrupt again
+                members.update(number for number in named if chip.bus.is_asserting(number - FIRST_IRQ))
         else:
             kept = self._words.get(word, 0) & ~((1 << size * 8) - 1 << lane * 8)
             self._write_word(word, (kept | value << lane * 8) & WORD)

@@ -34,7 +34,7 @@ class Waits:
 
     @cached_property
     def _stepper(self) -> Stepper:
-        return Stepper(self._solver.twin)
+        return Stepper(self._solver.trials.twin)
 
     def _look_again_in(self, effort: int) -> None:
         self.look_at = self._chip.effort + effort

@@ -83,7 +83,7 @@ class Judge:
         in_call = not self._origins.is_direct(access)
         if in_call and last.call is access.call and not self._origins.is_direct(last):
             return False
-        if previous.epoch != use.epoch or (last.call is not access.call and not self._origins.is_direct(last)):
+        if previous.epoch != use.epoch or not self._origins.is_direct(last):
             return True
         # With nothing in between, a store over a store is a fresh start: nobody writes a value only to replace it.
         return (
@@ -144,6 +144,13 @@ class Judge:
             found.append("it has a guard variable")
         return tuple(found)
 
+    def is_address(self, value: int) -> bool:
+        """Where flash starts at 0, every small number is an address too, so there it must be that of a symbol."""
+        if value >= 1 << 24:
+            return self._image.section_at(value) is not None
+        target = self._symbols.object_at(value)
+        return value - 1 in self._symbols.function_starts or (target is not None and target.address == value)
+
     def vtable_at(self, address: int) -> Symbol | None:
         table = self._symbols.object_at(address - 1)
         return table if table and table.raw.startswith("_ZTV") else None
@@ -163,7 +170,7 @@ class Judge:
         """A flag, a pointer to some object, or a variable that others overwrite just as freely."""
         writes = construction.writes
         value = int.from_bytes(writes[-1].written or b"", "little")
-        if len({write.address for write in writes}) == 1 and (value <= 1 or self._image.section_at(value)):
+        if len({write.address for write in writes}) == 1 and (value <= 1 or self.is_address(value)):
             return True
         own = {write.address for write in writes}
         by_scope: dict[Scope, dict[int, bool]] = {}

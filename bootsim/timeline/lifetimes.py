@@ -15,6 +15,8 @@ from bootsim.timeline.uses import Origins, Use, collect_uses, is_part_of_scan
 
 # Function-local statics and guards are set up on first use; std::__ioinit only stands in every file for <iostream>.
 _NOT_BY_INITIALIZERS = ("_ZZ", "_ZGV", "_ZStL8__ioinit", "_ZGR")
+# libstdc++'s pool for exceptions is written to work before its constructor has run.
+_SAFE_WHEN_ZERO = ("_ZN12_GLOBAL__N_114emergency_poolE",)
 _FEW = 48  # objects, for which debug info is read even if only the listing gains
 
 
@@ -38,7 +40,7 @@ class Lifetimes:
         found = {
             variable: candidates
             for variable in {*self.uses, *calls}
-            if not variable.raw.startswith(_NOT_BY_INITIALIZERS)
+            if not variable.raw.startswith((*_NOT_BY_INITIALIZERS, *_SAFE_WHEN_ZERO))
             and (candidates := self.judge.candidates(variable, self.uses.get(variable, []), calls.get(variable, [])))
         }
         made = (self._construction(variable, candidates, len(found) <= _FEW) for variable, candidates in found.items())
@@ -77,7 +79,7 @@ class Lifetimes:
             return False
         changes = [(_number(w.before), _number(w.written)) for c in candidates for w in c.writes]
         return not any(c.blind for c in candidates) and all(
-            abs(new - old) == 1 or self._image.section_at(new) for old, new in changes
+            abs(new - old) == 1 or self.judge.is_address(new) for old, new in changes
         )
 
     @cached_property
