@@ -22,4 +22,5 @@ class Options(NamedTuple):
     strict: bool = False
     calls: bool = False  # record every call
     disassemble: bool = False  # record all code run
+    history: bool = False  # keep what the HTML page and the Perfetto trace replay
     progress: Callable[[int], None] | None = None  # told the instruction count during a long run
