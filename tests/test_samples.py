@@ -34,3 +34,23 @@ def test_hello_runs_every_phase_in_order():
 def test_hello_m0_prints_through_semihosting():
     report = bootsim.trace(sample("hello-m0"), board="cortex-m0")
     assert report.console == "hello from a Cortex-M0\nbattery ok\n"
+
+
+def test_a_sample_is_named_from_anywhere_and_brings_its_board(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    report = bootsim.trace("sample:null-vptr")
+    assert (report.board, report.errors[0].source.strip()) == ("stm32f4", "return opaque->read();")
+    assert bootsim.trace("sample:built-for-wrong-core").errors[0].rule == "illegal-instruction"
+    assert bootsim.trace("sample:null-vptr", board="stm32f407").board == "stm32f407"
+
+
+@pytest.mark.parametrize(("name", "hint"), [("nul-vptr", "Did you mean null-vptr"), ("", "demo"), ("../x", "demo")])
+def test_an_unknown_sample_is_refused(name, hint):
+    with pytest.raises(bootsim.InputError, match=hint):
+        bootsim.trace(f"sample:{name}")
+
+
+def test_a_file_with_the_name_of_a_sample_comes_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sample:null-vptr").write_bytes(sample("hello-m0").read_bytes())
+    assert bootsim.trace("sample:null-vptr").reached

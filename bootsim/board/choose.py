@@ -30,7 +30,7 @@ def choose_board(
     svd: Path | None = None,
     extra: Contents = (),
 ) -> Choice:
-    chosen, reason = _base_board(image, board, vector_table)
+    chosen, reason = _base_board(image, image.elf.sample_board if board is None else board, vector_table)
     for text in flash:
         chosen = booting_from(with_memory(chosen, "flash", text), chosen, image, extra)
     for text in ram:

@@ -16,6 +16,7 @@ from elftools.elf.structs import ELFStructs
 from bootsim.errors import InputError
 from bootsim.firmware.files import MEGABYTE, read_file
 from bootsim.firmware.formats import refusal
+from bootsim.firmware.samples import resolve_sample
 
 MAX_FILE_BYTES = 256 * MEGABYTE
 MAX_UNPACKED_BYTES = 128 * MEGABYTE  # of one compressed section
@@ -69,6 +70,7 @@ class Segment(NamedTuple):
 
 class ElfFile:
     def __init__(self, path: Path) -> None:
+        path, self.sample_board = resolve_sample(path)
         self.path = path
         self.data = read_file(path, MAX_FILE_BYTES, "the ELF file that the linker wrote")
         if reason := refusal(path, self.data):
