@@ -38,7 +38,7 @@ def summarise(result: Result, options: Options) -> Report:
     return Report(
         firmware=str(image.path),
         board=board.name,
-        core=board.core.title().replace("plus", "+").replace("Plus", "+") + ("F" if board.fpu != "none" else ""),
+        core=board.core_name,
         board_reason=evidence.choice.reason,
         until=options.until,
         outcome=outcome,

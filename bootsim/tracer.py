@@ -1,4 +1,4 @@
-"""From an image and options to evidence: runs the boot cheaply, and again more closely if there is something to explain."""
+"""From an image and options to evidence: runs the boot cheaply, and again closely if there is something to explain."""
 
 import os
 import re
@@ -78,7 +78,7 @@ class Tracer:
         return evidence.stop.kind != "limit" or evidence.trace.effort < 30_000_000
 
     def _useful_part_of_main(self, plan: Plan, evidence: Evidence) -> int | None:
-        """Some runtimes set up RAM or walk the tables from inside main. How far into main to go, if not as by default."""
+        """Some runtimes set up RAM or walk the tables from inside main. How far to go, if not as by default."""
         main = evidence.main
         if plan.until != "main" or not main or evidence.stop.moment.scope.kind == "initializer":
             return None

@@ -65,7 +65,8 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
 def is_for_cortex_m7(image: Image) -> bool:
     """The attributes give the M4 and the M7 one architecture."""
     sources = "\n".join(image.source_names).lower()
-    return image.attributes.fpu == "double" or any(word in sources for word in _CORTEX_M7_NAMES)
+    built = image.attributes
+    return built.fpu == "double" or built.has_fpv5 or any(word in sources for word in _CORTEX_M7_NAMES)
 
 
 def _flash_origin(address: int) -> int:

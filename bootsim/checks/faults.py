@@ -130,17 +130,15 @@ class _Diagnosis:
         if self._mnemonic == "blx" and self._operands.startswith("#"):
             return self._arm_code(int(self._operands[1:], 0))
         board, built = evidence.board, evidence.image.attributes
-        core = board.core.title() + (" without an FPU" if self._fault.kind == "no-fpu" else "")
+        core = board.core_name + (" without an FPU" if self._fault.kind == "no-fpu" else "")
         message = f"{function} runs {self._mnemonic or 'an instruction'}, which a {core} lacks"
         target = f"the image is built for ARM{built.architecture}" if built.architecture else ""
         fpu = f" with a {built.fpu}-precision FPU" if target and built.fpu != "none" else ""
         return self._finding(ILLEGAL_INSTRUCTION, message, target + fpu, fixes=ILLEGAL_INSTRUCTION.fixes[:1])
 
     def _arm_code(self, address: int) -> Finding:
-        name = self._evidence.symbols.function_name(address).removeprefix(
-            "__" * ("_from_thumb" in self._evidence.symbols.function_name(address))
-        )
-        message = f"{name.removesuffix('_from_thumb')} is ARM code, and a Cortex-M runs only Thumb"
+        name = re.sub(r"^__(.*)_from_thumb$", r"\1", self._evidence.symbols.function_name(address))  # a veneer
+        message = f"{name} is ARM code, and a Cortex-M runs only Thumb"
         fixes = (
             f"add -mthumb -mcpu={self._evidence.board.core} to the link command, so that it picks Thumb libraries",
         )
@@ -204,7 +202,8 @@ class _Diagnosis:
         )
         if sweep and setup and self._stop.moment.scope.kind == "startup" and verb == "writes":
             size = count(setup.section.size, "byte")
-            overrun = f"the loop began at {setup.section.name}, which has {size}, and went on for {abs(address - sweep.writes[0].address):,}"
+            distance = abs(address - sweep.writes[0].address)
+            overrun = f"the loop began at {setup.section.name}, which has {size}, and went on for {distance:,}"
             return self._finding(
                 BAD_ACCESS,
                 message,
@@ -218,7 +217,8 @@ class _Diagnosis:
         evidence = self._evidence
         address = self._fault.address or self._effective_address()
         verb = "writes" if self._mnemonic.startswith(("st", "vst", "push")) else "reads"
-        message = f"{evidence.function(self._pc)} {verb} {evidence.describe_address(address)}, which is not aligned for {self._mnemonic}"
+        target = evidence.describe_address(address)
+        message = f"{evidence.function(self._pc)} {verb} {target}, which is not aligned for {self._mnemonic}"
         bound = self._loose_bound()
         return self._finding(UNALIGNED_ACCESS, message, bound, fixes=UNALIGNED_ACCESS.fixes[1:] if bound else None)
 

@@ -144,7 +144,8 @@ def _interrupt_state(evidence: Evidence, wait: Wait, number: int | None) -> str:
     if number is not None and number not in state.enabled:
         return f"{armv7m.exception_name(number)} is not enabled"
     if state.mask == "handler":
-        return f"that cannot preempt the handler of {armv7m.exception_name(evidence.stop.moment.handler)}, which is waiting"
+        waiting = armv7m.exception_name(evidence.stop.moment.handler)
+        return f"that cannot preempt the handler of {waiting}, which is waiting"
     if state.mask:
         return f"{state.mask} masks interrupts"
     if wait.interrupts_taken:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from bootsim.checks.evidence import Evidence, count, listing
-from bootsim.checks.finding import Finding, Rule
+from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.firmware.image import Section
 
 VECTOR_TABLE = Rule(
@@ -54,7 +54,7 @@ def check_vector_table(evidence: Evidence) -> Iterator[Finding]:
         yield evidence.finding(
             VECTOR_TABLE, message, details=details, fixes=(VECTOR_TABLE.fixes[1], IMAGE_LAYOUT.fixes[2])
         )
-    elif (has_stack and sp & 4 and evidence.stop.kind != "reached") or (sp & 7 and evidence.main and evidence.main.sp & 7):
+    elif has_stack and sp & 4 and (not evidence.main or evidence.main.sp & 4):
         message = (
             f"the initial stack pointer, 0x{sp:08x}, is not 8-byte aligned, as the procedure call standard requires"
         )
@@ -129,7 +129,7 @@ def _outside_memory(evidence: Evidence) -> Iterator[Finding]:
         details = [*list(outside.values())[:6], f"{board.name} has {listing(memory)}"]
         message = f"{listing(list(outside))} {'does' if len(outside) == 1 else 'do'} not fit the memory of {board.name}"
         # A board that we chose ourselves may simply be the wrong one.
-        severity = "note" if evidence.choice.reason else None
+        severity: Severity = "note" if evidence.choice.reason else "error"
         yield evidence.finding(
             IMAGE_LAYOUT, message, outside, details=details, fixes=IMAGE_LAYOUT.fixes[1:], severity=severity
         )

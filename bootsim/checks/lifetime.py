@@ -89,7 +89,8 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         settle = "debug info of a build without LTO" if evidence.image.debug.present else "debug info (-g)"
         details[-1] = f"that store may be a plain assignment; {settle} would tell"
     verb = "may be" if is_unsure else "is"
-    message = f"{variable.name} {verb} used before its {'constructor' if _is_class(evidence, construction) else 'initializer'} has run"
+    maker = "constructor" if _is_class(evidence, construction) else "initializer"
+    message = f"{variable.name} {verb} used before its {maker} has run"
     label = _label(evidence, construction, access)
     fixes = _fixes(evidence, construction, access)
     severity = "note" if is_unsure else severity
@@ -117,6 +118,11 @@ def _label(evidence: Evidence, construction: Construction, access: Access) -> st
         return f"writes {evidence.value(access.written)} to {name}{later}"
     later = "" if after in (None, access.before) else f"; it {will} become {evidence.value(after or b'')}"
     return f"reads {name}, still {evidence.value(access.before)}{later}"
+
+
+def _plain_label(evidence: Evidence, access: Access) -> str:
+    verb = "reads" if access.written is None else "writes"
+    return f"{verb} {evidence.variable_name(access.address, len(access.before))}"
 
 
 def _user_line(evidence: Evidence, access: Access) -> str:
@@ -178,7 +184,7 @@ def check_luck(evidence: Evidence) -> Iterator[Finding]:
             _constructor_line(evidence, construction, "earlier"),
             f"also used by {listing(users, 3)}" if users else "",
         ]
-        label = f"{'reads' if access.written is None else 'writes'} {evidence.variable_name(access.address, len(access.before))}"
+        label = _plain_label(evidence, access)
         message = f"{name} is constructed in time only because of link order"
         yield evidence.finding(ORDER_DEPENDENCE, message, [name], access.moment, label, details)
 
@@ -188,8 +194,7 @@ def check_late_uses(evidence: Evidence) -> Iterator[Finding]:
     for variable, (scope, finished) in islice(lifetimes.destructions.items(), 10_000):
         uses = (use.access for use in lifetimes.uses.get(variable, []))
         if access := next((a for a in uses if a.at > finished and not a.scope.rehearsed and not a.merged), None):
-            name = evidence.variable_name(access.address, len(access.before))
-            label = f"reads {name}" if access.written is None else f"writes {name}"
+            label = _plain_label(evidence, access)
             details = [
                 evidence.context(access.moment),
                 f"{evidence.symbols.function_name(scope.function)} had already run",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bootsim import armv7m
 from bootsim.checks.aborts import RECURSIVE_INITIALIZATION
 from bootsim.checks.evidence import Evidence, count, listing
-from bootsim.checks.finding import Finding, Rule
+from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.events import Incident, Moment, StackUse
 from bootsim.firmware.names import readable
 
@@ -91,11 +91,10 @@ def _reentered_static(evidence: Evidence) -> str:
     running = Counter(evidence.symbols.function_at(pc) for pc, _ in evidence.call_sites(evidence.stop.moment))
     for guard, uses in evidence.lifetimes.uses.items():
         first = uses[0].access
-        if guard.raw.startswith("_ZGVZ") and running[evidence.symbols.function_at(first.pc)] > 3:
-            if all(
-                use.access.written is None for use in uses if not use.access.scope.rehearsed and not use.access.merged
-            ):
-                return readable("_Z" + guard.raw[4:])
+        recurs = guard.raw.startswith("_ZGVZ") and running[evidence.symbols.function_at(first.pc)] > 3
+        real = (use.access for use in uses if not use.access.scope.rehearsed and not use.access.merged)
+        if recurs and all(access.written is None for access in real):
+            return readable("_Z" + guard.raw[4:])
     return ""
 
 
@@ -120,7 +119,7 @@ def check_heap(evidence: Evidence) -> Iterator[Finding]:
                 i.kind in ("null-read", "flash-write") for i in later
             )
             details = [evidence.context(incident.moment), f"the heap had grown to {count(trace.heap_peak, 'byte')}"]
-            severity = None if harmed else "warning"
+            severity: Severity = "error" if harmed else "warning"
             yield evidence.finding(
                 HEAP_EXHAUSTED, f"{request} fails", (), incident.moment, "asked for here", details, None, severity
             )

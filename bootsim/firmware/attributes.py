@@ -23,6 +23,7 @@ _M_PROFILE: dict[int, Architecture] = {
 }
 _CLASSIC = range(1, 10)  # v4 to v6K
 _PROFILES = {ord("A"): "Cortex-A", ord("R"): "Cortex-R", ord("S"): "Cortex-A or Cortex-R"}
+_FPV5 = 7
 _BYTES_READ = 4096
 
 
@@ -31,6 +32,7 @@ class Attributes(NamedTuple):
 
     architecture: Architecture
     fpu: Literal["none", "single", "double"]
+    has_fpv5: bool = False  # which the Cortex-M4 lacks
 
 
 def read_attributes(elf: ElfFile) -> Attributes:
@@ -44,8 +46,11 @@ def read_attributes(elf: ElfFile) -> Attributes:
             "-mthumb and its -mcpu, such as -mcpu=cortex-m4."
         )
     single = tags.get("TAG_ABI_HARDFP_USE") == 1
+    fp_architecture = tags.get("TAG_FP_ARCH", 0)
     return Attributes(
-        _M_PROFILE.get(architecture, ""), "none" if not tags.get("TAG_FP_ARCH") else "single" if single else "double"
+        _M_PROFILE.get(architecture, ""),
+        "none" if not fp_architecture else "single" if single else "double",
+        fp_architecture >= _FPV5,
     )
 
 

@@ -64,10 +64,14 @@ class CallStack:
             self._pop()
             while self._frame.tail_site:
                 self._pop()
-        elif address in self._starts and address != frame.function and frame.depth < _MAX_DEPTH:
-            if not self._starts[address].raw.startswith(_SWITCH_HELPERS):
-                self._frame = frame._replace(tail_site=end - 2)
-                self._push(address, frame.return_to, sp)
+        elif (
+            (callee := self._starts.get(address))
+            and address != frame.function
+            and frame.depth < _MAX_DEPTH
+            and not callee.raw.startswith(_SWITCH_HELPERS)
+        ):
+            self._frame = frame._replace(tail_site=end - 2)
+            self._push(address, frame.return_to, sp)
 
     def _push(self, function: int, return_to: int, sp: int, exception: int = 0) -> None:
         outer = self._frame

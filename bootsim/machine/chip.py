@@ -92,13 +92,17 @@ class Chip:
         contents, seed = self._recipe
         return Chip(self.board, contents, self.vector_table, seed)
 
+    @property
+    def _parts(self) -> tuple[Cpu | Exceptions | SystemControl | Bus, ...]:
+        return self.cpu, self.exceptions, self.system, self.bus
+
     def save(self) -> Any:
-        parts = [part.save() for part in (self.cpu, self.exceptions, self.system, self.bus)]
+        parts = [part.save() for part in self._parts]
         return parts, self.memory.ram(), self.idle_cycles, self.counters.copy()
 
     def restore(self, state: Any) -> None:
         parts, ram, self.idle_cycles, counters = state
-        for part, saved in zip((self.cpu, self.exceptions, self.system, self.bus), parts, strict=True):
+        for part, saved in zip(self._parts, parts, strict=True):
             part.restore(saved)
         self.memory.restore(ram)
         self.counters, self.halted, self.asleep = counters.copy(), None, False

@@ -56,7 +56,8 @@ AccessCallback = Callable[[bool, int, int, int], None]  # is it a write, address
 class Cpu:
     def __init__(self, core: str) -> None:
         # UC_MODE_MCLASS would force a Cortex-M33, whatever the model.
-        self._uc: Any = unicorn.Uc(uc.UC_ARCH_ARM, uc.UC_MODE_THUMB)  # type: ignore[attr-defined]
+        binding: Any = unicorn  # its annotations leave out much of the API
+        self._uc: Any = binding.Uc(uc.UC_ARCH_ARM, uc.UC_MODE_THUMB)
         self._uc.ctl_set_cpu_model(_MODELS[core])
         self._uc.ctl_set_tcg_buffer_size(16 << 20)  # the default of 1 GB ends the process under `ulimit -v`
         self._handle = self._uc._uch

@@ -40,7 +40,8 @@ class Recorder(Observer):
     def moment(self, pc: int | None = None) -> Moment:
         chip = self.chip
         pc = chip.cpu.get(PC) if pc is None else pc
-        return Moment(chip.cpu.executed, pc, self.scope, chip.exceptions.current, self.calls and self.calls.at(pc))
+        stack = self.calls.at(pc) if self.calls else None
+        return Moment(chip.cpu.executed, pc, self.scope, chip.exceptions.current, stack)
 
     def incident(self, kind: IncidentKind, address: int = 0, value: int = 0, names: tuple[str, ...] = ()) -> None:
         """Kept once for each instruction and scope, so that a loop gives one."""

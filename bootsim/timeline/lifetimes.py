@@ -161,8 +161,7 @@ class Lifetimes:
                 scope.kind != "initializer"
                 or access.handler
                 or scope in firsts
-                or (scope.function == owner.function
-                and not merged)
+                or (scope.function == owner.function and not merged)
             ):
                 continue
             if (
@@ -225,7 +224,7 @@ class Lifetimes:
                 if (
                     tested_first
                     and was_set
-                    and any(u.access.scope is access.scope and u.index < use.index for u in uses)
+                    and any(u.access.scope is access.scope and u.position < use.position for u in uses)
                 ):
                     return True
         return False

@@ -12,7 +12,7 @@ from bootsim.timeline.ram import RamSetup
 
 class Use(NamedTuple):
     access: Access  # clipped to the variable
-    index: int  # in the trace
+    position: int  # in the trace
     # Counts the writes to other variables so far. Uses that share the count belong to one run of statements.
     epoch: int
 
@@ -56,7 +56,7 @@ def is_part_of_scan(trace: Trace, use: Use, variable: Symbol) -> bool:
     edges = (variable.address - 8, variable.end + 8)
     neighbours = [
         other.address
-        for other in trace.accesses[max(use.index - reach, 0) : use.index + reach]
+        for other in trace.accesses[max(use.position - reach, 0) : use.position + reach]
         if other.pc == access.pc and other.scope is access.scope and edges[0] <= other.address < edges[1]
     ]
     size = len(access.before)
