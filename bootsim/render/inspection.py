@@ -82,6 +82,9 @@ def _table(heading: Sequence[str], rows: Sequence[Sequence[str]], columns: int, 
         yield [(" " * indent + "  ".join(cells).rstrip(), "dim" if row is titles else "")]
 
 
+table_lines = _table  # The lessons draw their tables the same way.
+
+
 def _hex(address: int | None) -> str:
     return "" if address is None else f"0x{address:08x}"
 

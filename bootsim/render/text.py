@@ -217,6 +217,10 @@ class _Timeline:
         return ending + self._row(None, report.until, "", ("not reached", "yellow" if report.undecided else "bold red"))
 
 
+def timeline_lines(report: Report, columns: int) -> Iterator[Line]:
+    return _Timeline(report, columns, 0).lines()
+
+
 def report_lines(report: Report, columns: int = 80, verbosity: int = 0) -> Iterator[Line]:
     yield [(PurePath(report.firmware).name, "bold"), (f" on {report.board} ({report.core})", "")]
     if report.board_reason:
