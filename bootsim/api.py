@@ -1,21 +1,35 @@
-"""The way in for programs. The command line and the pytest plugin call nothing else."""
+"""The way in for programs. The command line and the pytest plugin are thin callers of it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from bootsim.config import Config, load_config
 from bootsim.firmware.image import Image, load_image
-from bootsim.options import AnyPath, Options
+from bootsim.options import AnyPath, Keywords, Options
 from bootsim.report import Report
 from bootsim.summary import summarise
 from bootsim.tracer import Tracer
 
 
-def trace(path: AnyPath, board: AnyPath | None = None, until: str = "main", **options: Any) -> Report:
-    """Boots a firmware ELF and reports on it. The further keywords are the fields of `Options`.
+def trace(
+    path: AnyPath,
+    board: AnyPath | None = None,
+    until: str | None = None,
+    *,
+    config: AnyPath | Config | None = None,
+    **options: Unpack[Keywords],
+) -> Report:
+    """Boots a firmware ELF and reports on it. docs/api.md describes the options.
+
+    `board` is a name or a board file, by default inferred from the image. `until` is "main" (the default), "exit" or a
+    function's name. `config` names a bootsim.toml or a pyproject.toml; none is read unless it is given.
 
     Raises InputError if the image, the board or an option is unusable. Faults of the firmware are in the report.
     """
-    report = trace_image(load_image(Path(path)), Options(board, until, **options))
+    if not isinstance(config, Config):
+        config = Config() if config is None else load_config(config)
+    chosen = config.options(path, board=board, until=until, **options)
+    report = trace_image(load_image(Path(path)), chosen)
     if report.interrupted:
         raise KeyboardInterrupt
     return report
@@ -23,4 +37,18 @@ def trace(path: AnyPath, board: AnyPath | None = None, until: str = "main", **op
 
 def trace_image(image: Image, options: Options) -> Report:
     """After Ctrl-C this returns the trace so far."""
-    return summarise(Tracer(image, options).trace(), options)
+    if not options.ignore and not options.budget:
+        return summarise(Tracer(image, options).trace(), options)
+    from bootsim.checks.verdict import judge
+    from bootsim.regression.budgets import hold_to_budget, parse_budget
+    from bootsim.regression.suppressions import as_suppression, excuse_for, suppress
+
+    suppressions = [as_suppression(given) for given in options.ignore]
+    limits = parse_budget(options.budget or {})
+    result = Tracer(image, options).trace()
+    if any(finding.severity == "error" and excuse_for(finding, suppressions) for finding in result.findings):
+        # An error that is lived with must not hide others as its consequences.
+        findings = judge(result.evidence, result.reached, lambda finding: bool(excuse_for(finding, suppressions)))
+        result = result._replace(findings=findings)
+    report = summarise(result, options)
+    return suppress(hold_to_budget(report, limits) if limits else report, suppressions)

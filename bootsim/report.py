@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from bootsim.checks.finding import Finding, StackFrame
 from bootsim.errors import InputError, did_you_mean
 from bootsim.firmware.image import Image
+from bootsim.options import Suppression
 from bootsim.timeline.phases import Initializer, Phase
 
 __all__ = ["Assumption", "Finding", "Initializer", "Output", "Phase", "Report", "StackFrame"]
@@ -41,6 +42,11 @@ class Dependency(NamedTuple):
     in_time: bool
 
 
+class Suppressed(NamedTuple):
+    finding: Finding
+    by: Suppression
+
+
 class Call(NamedTuple):
     function: str
     at: int
@@ -73,12 +79,15 @@ class FinalState:
             raise InputError(f"there is no RAM, and nothing in the image, at 0x{address + len(data):08x}")
         return data
 
+    def variable_names(self) -> list[str]:
+        return [symbol.name for symbol in self._image.symbols.objects]
+
     def value(self, name: str) -> int | float | bytes:
         symbols = self._image.symbols
         address = symbols.find(name)
         variable = None if address is None else symbols.object_at(address)
         if not variable:
-            near = did_you_mean(name, (symbol.name for symbol in symbols.objects))
+            near = did_you_mean(name, self.variable_names())
             raise InputError(f"{self._image.path} has no variable {name}.{near}")
         data, declared = self.read(variable.address, variable.size), self._image.debug.variable(variable)
         words = declared.type_name.split() if declared else []
@@ -125,6 +134,16 @@ class Report(NamedTuple):
     blocks: tuple[Block, ...] = ()  # all code run, if asked for
     strict: bool = False  # warnings fail too
     interrupted: bool = False  # by Ctrl-C
+    suppressed: tuple[Suppressed, ...] = ()  # ignored, and so not among the findings
+    unused_suppressions: tuple[Suppression, ...] = ()
+
+    def __repr__(self) -> str:
+        rules = ", ".join(finding.rule for finding in self.findings if not finding.consequence_of) or "no findings"
+        return f"<Report of {self.firmware} on {self.board}: {self.outcome}, {rules}>"
+
+    def with_errors(self, *errors: Finding) -> "Report":
+        others = (finding for finding in self.findings if finding.severity != "error")
+        return self._replace(findings=(*self.errors, *errors, *others))
 
     @property
     def errors(self) -> tuple[Finding, ...]:

@@ -2,6 +2,7 @@
 
 from bootsim.checks import (
     aborts,
+    expectations,
     faults,
     hangs,
     layout,
@@ -17,7 +18,10 @@ from bootsim.errors import InputError, did_you_mean
 
 RULES = {
     rule.name: rule
-    for module in (layout, ram_init, tables, lifetime, aborts, faults, memory_use, quiet_losses, hangs, undecided)
+    for module in (
+        *(layout, ram_init, tables, lifetime, aborts, faults, memory_use, quiet_losses, hangs),
+        *(undecided, expectations),
+    )
     for rule in vars(module).values()
     if isinstance(rule, Rule)
 }

@@ -1,5 +1,7 @@
 """Runs every check, and puts causes ahead of what followed from them."""
 
+from collections.abc import Callable
+
 from bootsim.checks import aborts, hangs, layout, lifetime, memory_use, quiet_losses, ram_init, tables
 from bootsim.checks.evidence import Evidence
 from bootsim.checks.finding import Finding
@@ -32,10 +34,12 @@ _ABOUT_OBJECTS = {"use-before-construction", "order-dependence", "use-before-ram
 _SEVERITIES = ("error", "warning", "note")
 
 
-def judge(evidence: Evidence, target_reached: bool) -> list[Finding]:
+def judge(
+    evidence: Evidence, target_reached: bool, is_ignored: Callable[[Finding], bool] = lambda _: False
+) -> list[Finding]:
     findings = sorted((finding for check in _CHECKS for finding in check(evidence)), key=lambda finding: finding.at)
     death = None if target_reached else _diagnose_end(evidence)
-    causes = [finding for finding in findings if finding.severity == "error" and finding.rule in _CORRUPTING]
+    causes = [f for f in findings if f.severity == "error" and f.rule in _CORRUPTING and not is_ignored(f)]
     if wreck := next((cause for cause in causes if cause.rule in _WRECKING), None):
         findings = [f for f in findings if f.rule not in _ABOUT_OBJECTS or f.at < wreck.at]
         causes = [cause for cause in causes if cause in findings]
@@ -46,7 +50,7 @@ def judge(evidence: Evidence, target_reached: bool) -> list[Finding]:
     if death and causes and death.rule in _COLLATERAL and not _stands_alone(evidence, death):
         cause = causes[-1] if causes[-1].rule == "use-before-construction" else causes[0]
         kept = [line for line in cause.details if not line.startswith("result:")]
-        place = next((index for index, line in enumerate(kept) if line.startswith("evidence:")), len(kept))
+        place = next((index for index, line in enumerate(kept) if line.startswith("evidence")), len(kept))
         kept.insert(place, f"result: {death.message}")
         findings[findings.index(cause)] = cause._replace(details=tuple(kept))
         death = death._replace(severity="note", consequence_of=cause.rule)

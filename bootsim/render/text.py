@@ -239,6 +239,8 @@ def report_lines(report: Report, columns: int = 80, verbosity: int = 0) -> Itera
         verbosity,
     )
     yield from _remarks("not checked", list(report.unchecked), columns, verbosity)
+    ignored = [f"{s.finding.message} [{s.by}]" + (f": {s.by.reason}" if s.by.reason else "") for s in report.suppressed]
+    yield from _remarks("ignored", ignored, columns, verbosity)
     findings = [finding for finding in report.findings if verbosity or not finding.consequence_of]
     for finding in findings if verbosity else findings[:_USUAL_FINDINGS]:
         yield []
