@@ -84,7 +84,7 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         details.append(f"result: construction overwrites what was written to {listing(names, 3)}")
     elif not fatal:
         details.append("result: the reader goes on with the wrong value")
-    details.append(f"evidence: {listing(construction.evidence)}")
+    details.append(f"evidence that this constructs it: {'; '.join(construction.evidence)}")
     if is_unsure:
         settle = "debug info of a build without LTO" if evidence.image.debug.present else "debug info (-g)"
         details[-1] = f"that store may be a plain assignment; {settle} would tell"

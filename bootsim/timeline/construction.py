@@ -1,6 +1,5 @@
 """Which of a variable's writes, if any, is its construction. docs/construction.md gives the reasoning."""
 
-from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
@@ -197,8 +196,7 @@ class Judge:
         for candidate in candidates:
             placed = self.is_on_lines_of(declared, self._sites(candidate))
             if placed and (candidate.blind or has_constructor):
-                line = f"the code is that of its definition, {PurePosixPath(declared.file or '').name}:{declared.line}"
-                evidence = (line, *self._hallmarks(variable, candidate))
+                evidence = ("the code belongs to its definition", *self._hallmarks(variable, candidate))
                 return self._build(variable, candidate, candidates, evidence, "declared")
             if placed is None:
                 unplaced.append(candidate)
