@@ -157,7 +157,7 @@ class _Diagnosis:
         if is_null:
             message = "a call goes through a null pointer"
         elif pc == evidence.trace.initial_sp & ~1:
-            message = "a call goes through a null vptr or table, and so to the first word of the vector table"
+            message = "a call goes through a null vptr or function table"
         else:
             message = f"a jump goes to {evidence.describe_address(pc)}, where there is no code"
         fixes = (

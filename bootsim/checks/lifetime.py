@@ -84,13 +84,13 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         details.append(f"result: construction overwrites what was written to {listing(names, 3)}")
     elif not fatal:
         details.append("result: the reader goes on with the wrong value")
-    details.append(f"evidence that this constructs it: {'; '.join(construction.evidence)}")
+    details.append(f"evidence: {'; '.join(construction.evidence)}")
     if is_unsure:
         settle = "debug info of a build without LTO" if evidence.image.debug.present else "debug info (-g)"
         details[-1] = f"that store may be a plain assignment; {settle} would tell"
     verb = "may be" if is_unsure else "is"
-    maker = "constructor" if _is_class(evidence, construction) else "initializer"
-    message = f"{variable.name} {verb} used before its {maker} has run"
+    made = "constructed" if _is_class(evidence, construction) else "initialised"
+    message = f"{variable.name} {verb} used before it is {made}"
     label = _label(evidence, construction, access)
     fixes = _fixes(evidence, construction, access)
     severity = "note" if is_unsure else severity

@@ -72,11 +72,11 @@ class _Timeline:
                 phase.at, phase.instructions
             )
         if phase.section:
-            source = "" if phase.source is None else f" from 0x{phase.source:08x}"
-            action = f"copied{source} to" if phase.kind == "data-copy" else "zeroed at"
-            doer = f" by {phase.function}" if self._verbosity or phase.function != report.phases[0].function else ""
+            source = " at" if phase.source is None else f", 0x{phase.source:08x} ->"
+            name = f"{phase.section} {'copied' if phase.kind == 'data-copy' else 'zeroed'}"
+            doer = f", by {phase.function}" if self._verbosity or phase.function != report.phases[0].function else ""
             status = phase.status, {"verified": "green", "wrong": "bold red"}.get(phase.status, "yellow")
-            return self._row(phase.at, phase.section, f"{phase.size:,} B {action} 0x{phase.start:08x}{doer}", status)
+            return self._row(phase.at, name, f"{phase.size:,} B{source} 0x{phase.start:08x}{doer}", status)
         if phase.kind == "main":
             is_last = report.outcome == "main" and report.phases[-1] is phase
             return (

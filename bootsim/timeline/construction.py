@@ -138,7 +138,7 @@ class Judge:
             found.append(f"{self._symbols.function_name(candidate.call.function)} is called on it")
         first_words = (w.written for w in candidate.writes if w.address == variable.address and w.written)
         if any(self.vtable_at(int.from_bytes(word[:4], "little")) for word in first_words):
-            found.append("its vptr is stored")
+            found.append("that code stores its vptr")
         if variable.weak and guard_of(variable.raw) in self._symbols.addresses:
             found.append("it has a guard variable")
         return tuple(found)
@@ -196,7 +196,7 @@ class Judge:
         for candidate in candidates:
             placed = self.is_on_lines_of(declared, self._sites(candidate))
             if placed and (candidate.blind or has_constructor):
-                evidence = ("the code belongs to its definition", *self._hallmarks(variable, candidate))
+                evidence = ("that code belongs to its definition", *self._hallmarks(variable, candidate))
                 return self._build(variable, candidate, candidates, evidence, "declared")
             if placed is None:
                 unplaced.append(candidate)
