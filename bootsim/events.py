@@ -180,6 +180,14 @@ class Activation(NamedTuple):
     start: int
     end: int
     depth: int
+    frame: Frame
+
+
+class Store(NamedTuple):
+    at: int
+    address: int
+    data: bytes
+    merged: bool = False  # as for an access
 
 
 class InterruptState(NamedTuple):
@@ -221,6 +229,8 @@ class Trace:
         self.followed_calls = False
         self.activations: list[Activation] = []
         self.blocks: list[tuple[int, int, bytes]] = []  # when, where and what code ran, if asked for
+        self.stores: list[Store] = []  # to static storage, repeats and long loops too, if asked for
+        self.ram_at_reset: dict[int, bytes] = {}  # and each watched section before them
         self.cut_short: set[str] = set()  # the records that reached their limit
 
     def read(self, address: int, size: int) -> bytes:

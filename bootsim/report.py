@@ -1,13 +1,16 @@
 """The result of a trace: all that the API returns and a renderer may show."""
 
 import struct
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bootsim.checks.finding import Finding, StackFrame
 from bootsim.errors import InputError, did_you_mean
 from bootsim.firmware.image import Image
 from bootsim.options import Suppression
 from bootsim.timeline.phases import Initializer, Phase
+
+if TYPE_CHECKING:
+    from bootsim.timeline.history import History
 
 __all__ = ["Assumption", "Finding", "Initializer", "Output", "Phase", "Report", "StackFrame"]
 
@@ -132,6 +135,7 @@ class Report(NamedTuple):
     state: FinalState
     calls: tuple[Call, ...] = ()  # every call, if asked for
     blocks: tuple[Block, ...] = ()  # all code run, if asked for
+    history: "History | None" = None  # the boot step by step, if asked for
     strict: bool = False  # warnings fail too
     interrupted: bool = False  # by Ctrl-C
     suppressed: tuple[Suppressed, ...] = ()  # ignored, and so not among the findings

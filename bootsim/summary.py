@@ -35,7 +35,7 @@ def summarise(result: Result, options: Options) -> Report:
     name = evidence.symbols.function_name
     target: Outcome = "main" if options.until == "main" else "exit" if options.until == "exit" else "symbol"
     outcome = target if result.reached else _OUTCOMES[stop.kind]
-    return Report(
+    report = Report(
         firmware=str(image.path),
         board=board.name,
         core=board.core_name,
@@ -74,6 +74,11 @@ def summarise(result: Result, options: Options) -> Report:
         strict=options.strict,
         interrupted=stop.kind == "interrupted",
     )
+    if options.history:
+        from bootsim.narration.narrator import narrate
+
+        return report._replace(history=narrate(evidence, report, options))
+    return report
 
 
 def _dependencies(evidence: Evidence) -> Iterator[Dependency]:

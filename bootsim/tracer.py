@@ -33,7 +33,7 @@ class Result(NamedTuple):
 class Tracer:
     def __init__(self, image: Image, options: Options) -> None:
         self._image = image
-        self._options = options
+        self._options = options._replace(calls=True) if options.history else options
         extra = _extra_contents(options)
         self._choice = choose_board(
             image,
@@ -162,6 +162,7 @@ def _plan(image: Image, choice: Choice, options: Options, extra: list[tuple[int,
         tuple(_stub(image, text) for text in options.stubs),
         options.seed,
         options.max_instructions,
+        keep_stores=options.history,
         progress=options.progress,
     )
 

@@ -82,7 +82,8 @@ class CallStack:
         self._frame = frame.outer or frame._replace(tail_site=0)
         if self._keep_calls:
             if len(self._trace.activations) < MAX_ACTIVATIONS:
-                self._trace.activations.append(Activation(frame.function, frame.start, self._cpu.executed, frame.depth))
+                ended = Activation(frame.function, frame.start, self._cpu.executed, frame.depth, frame)
+                self._trace.activations.append(ended)
             else:
                 self._trace.cut_short.add("calls")
 

@@ -31,5 +31,6 @@ class Plan(NamedTuple):
     follow_calls: bool = False  # gives every event its call stack
     keep_calls: bool = False  # and lists every call
     keep_blocks: bool = False  # and all the code executed
+    keep_stores: bool = False  # lists every store to static storage
     rehearse: bool = False
     progress: Callable[[int], None] | None = None  # told the instruction count during a long run

@@ -11,6 +11,7 @@ from bootsim.machine.plan import Plan
 from bootsim.machine.scopes import Scopes
 from bootsim.machine.solver import Solver
 from bootsim.machine.stack import Stack
+from bootsim.machine.stores import StoreLog
 from bootsim.machine.watch import Watch
 
 MAX_CONSOLE = 1 << 20
@@ -35,6 +36,8 @@ class Recorder(Observer):
         self.heap = Heap(self)
         self.landmarks = Landmarks(self)
         NullReads(self)
+        if plan.keep_stores:
+            StoreLog(chip, self.trace)
         chip.observer = self
 
     def moment(self, pc: int | None = None) -> Moment:
