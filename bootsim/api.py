@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Unpack
 
+from bootsim.checks.verdict import judge
 from bootsim.config import Config, load_config
 from bootsim.firmware.image import Image, load_image
 from bootsim.options import AnyPath, Keywords, Options
+from bootsim.regression.budgets import hold_to_budget, parse_budget
+from bootsim.regression.suppressions import as_suppression, excuse_for, suppress
 from bootsim.report import Report
 from bootsim.summary import summarise
 from bootsim.tracer import Tracer
@@ -37,12 +40,6 @@ def trace(
 
 def trace_image(image: Image, options: Options) -> Report:
     """After Ctrl-C this returns the trace so far."""
-    if not options.ignore and not options.budget:
-        return summarise(Tracer(image, options).trace(), options)
-    from bootsim.checks.verdict import judge
-    from bootsim.regression.budgets import hold_to_budget, parse_budget
-    from bootsim.regression.suppressions import as_suppression, excuse_for, suppress
-
     suppressions = [as_suppression(given) for given in options.ignore]
     limits = parse_budget(options.budget or {})
     result = Tracer(image, options).trace()
@@ -51,4 +48,6 @@ def trace_image(image: Image, options: Options) -> Report:
         findings = judge(result.evidence, result.reached, lambda finding: bool(excuse_for(finding, suppressions)))
         result = result._replace(findings=findings)
     report = summarise(result, options)
-    return suppress(hold_to_budget(report, limits) if limits else report, suppressions)
+    if limits:
+        report = hold_to_budget(report, limits)
+    return suppress(report, suppressions) if suppressions else report

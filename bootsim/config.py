@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 
 from bootsim.errors import InputError, did_you_mean
 from bootsim.firmware.files import MEGABYTE, decode, read_file
+from bootsim.firmware.samples import PREFIX as SAMPLE_PREFIX
 from bootsim.options import AnyPath, Options, Suppression
+from bootsim.regression.budgets import parse_budget
+from bootsim.regression.suppressions import as_suppression, path_matches
 
 FORMAT = 1
 Table = dict[str, Any]
@@ -37,10 +40,10 @@ class Config(NamedTuple):
     path: Path | None = None
     sections: tuple[tuple[str, Table], ...] = ()  # a pattern of images, or "" for all, and their fields of Options
 
-    def options(self, firmware: AnyPath | None, **given: Any) -> Options:
+    def options(self, firmware: AnyPath, **given: Any) -> Options:
         """The options for one image. Later settings replace earlier ones; budgets, stubs and suppressions add up."""
         settings: Table = {}
-        layers = [table for pattern, table in self.sections if not pattern or _is_for(firmware, pattern)]
+        layers = [table for pattern, table in self.sections if _is_for(firmware, pattern)]
         for layer in (*layers, given):
             for key, value in layer.items():
                 if key not in Options._fields:
@@ -57,10 +60,10 @@ class Config(NamedTuple):
         return Options(**settings)
 
 
-def _is_for(firmware: AnyPath | None, pattern: str) -> bool:
-    from bootsim.regression.suppressions import path_matches
-
-    return firmware is not None and path_matches(os.path.abspath(firmware), pattern)
+def _is_for(firmware: AnyPath, pattern: str) -> bool:
+    if str(firmware).startswith(SAMPLE_PREFIX):  # it brings its own board, and is not the project's
+        return False
+    return not pattern or path_matches(os.path.abspath(firmware), pattern)
 
 
 def folders_up_to_repository(start: Path) -> Iterator[Path]:
@@ -70,6 +73,12 @@ def folders_up_to_repository(start: Path) -> Iterator[Path]:
         yield folder
         if os.path.exists(folder / ".git"):
             return
+
+
+def repository_root() -> Path:
+    """The repository around the current folder; failing that, GitHub's workspace, or the folder itself."""
+    *_, top = folders_up_to_repository(Path())
+    return top if os.path.exists(top / ".git") else Path(os.environ.get("GITHUB_WORKSPACE") or ".")
 
 
 def find_config(start: AnyPath = ".") -> Config:
@@ -164,8 +173,6 @@ def _settings(table: Table, path: Path) -> Table:
     for key in settings.keys() & {"load", "source_dirs"}:
         settings[key] = [beside(name) for name in settings[key]]
     if "budget" in settings:
-        from bootsim.regression.budgets import parse_budget
-
         if stray := next(filter(_misplaced, settings["budget"]), None):
             raise InputError(f"there is no budget {stray}.{_misplaced(stray)}")
         settings["budget"] = parse_budget(settings["budget"])
@@ -175,8 +182,6 @@ def _settings(table: Table, path: Path) -> Table:
 
 
 def _suppression(entry: Table, number: int) -> Suppression:
-    from bootsim.regression.suppressions import as_suppression
-
     with _within(f"[[ignore]] {number}"):
         _check(entry, dict.fromkeys(Suppression._fields, _TEXT), required=["rule", "reason"])
         return as_suppression(Suppression(**entry))

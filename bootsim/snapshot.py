@@ -9,7 +9,7 @@ from bootsim.checks.expectations import SNAPSHOT_CHANGED
 from bootsim.errors import InputError
 from bootsim.firmware.files import MEGABYTE, decode, read_file
 from bootsim.options import AnyPath
-from bootsim.regression.outline import outline
+from bootsim.regression.outline import is_cut_short, outline
 from bootsim.render.terminal import printable
 from bootsim.report import Finding, Report
 from bootsim.saving import save
@@ -45,7 +45,7 @@ def check_snapshot(report: Report, path: AnyPath, update: bool = False, how: str
     stored, current = read_snapshot(path), snapshot_lines(report)
     if stored is None and not update:
         raise InputError(f"there is no snapshot {path} yet. Write it with {how}, and commit it.")
-    if report.undecided and not report.reached and not report.errors:
+    if is_cut_short(report):
         why = f"the snapshot {path} was not {'written' if update else 'compared'}: the boot is undecided"
         return report._replace(unchecked=(*report.unchecked, why))
     if stored == current:

@@ -2,11 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import monotonic
 
+from bootsim.config import Config, find_config, load_config
 from bootsim.options import Options
+from bootsim.regression.suppressions import as_suppression
 
 
 def integer(text: str) -> int:
@@ -30,28 +33,48 @@ def add_boot_options(parser: argparse.ArgumentParser) -> None:
     run.add_argument("--max-instructions", type=integer, metavar="N", help="give up after so many")
     run.add_argument("--seed", type=integer, metavar="N", help="for the garbage in RAM, and for shuffling (default: 0)")
     run.add_argument("--source-dir", dest="source_dirs", action="append", metavar="DIR", help="look for sources here")
+    settings = parser.add_argument_group("the project's settings").add_mutually_exclusive_group()
+    settings.add_argument("--config", metavar="FILE", help="default: the nearest bootsim.toml or [tool.bootsim]")
+    settings.add_argument("--no-config", action="store_true", help="read none")
 
 
-def options_from(arguments: argparse.Namespace) -> Options:
-    given = {name: value for name, value in vars(arguments).items() if name in Options._fields and value is not None}
-    return Options(**given)
+def add_ignore_option(group: "argparse._ArgumentGroup") -> None:
+    group.add_argument(
+        "--ignore", action="append", type=as_suppression, metavar="RULE[:SUBJECT]", help="live with these findings"
+    )
+
+
+def config_from(arguments: argparse.Namespace) -> Config:
+    if arguments.no_config:
+        return Config()
+    return find_config() if arguments.config is None else load_config(arguments.config)
+
+
+def options_from(arguments: argparse.Namespace, firmware: Path | None = None, config: Config | None = None) -> Options:
+    """The command line over the project's settings for an image, by default `arguments.firmware`."""
+    given = {name: value for name, value in vars(arguments).items() if name in Options._fields}
+    return (config or config_from(arguments)).options(firmware or arguments.firmware, **given)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal, work that takes more than a moment shows a line that is then wiped."""
+    started, longest = monotonic(), 0
+
+    def show(text: str) -> None:
+        nonlocal longest
+        if monotonic() - started > 0.5 and sys.stderr.isatty():
+            longest = max(longest, len(text))
+            print(f"\r{text} ", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if longest:
+            print("\r" + " " * (longest + len(" ^C")) + "\r", end="", file=sys.stderr, flush=True)
 
 
 @contextmanager
 def showing_progress(options: Options) -> Iterator[Options]:
-    """On a terminal, a run that takes more than a moment shows its instruction count."""
-    started, shown = monotonic(), False
-
-    def show(instructions: int) -> None:
-        nonlocal shown
-        if monotonic() - started > 0.5:
-            shown = True
-            print(
-                f"\r{instructions:,} instructions; Ctrl-C shows the trace so far ", end="", file=sys.stderr, flush=True
-            )
-
-    try:
-        yield options._replace(progress=show) if sys.stderr.isatty() else options
-    finally:
-        if shown:
-            print("\r" + " " * 70 + "\r", end="", file=sys.stderr, flush=True)
+    with status_line() as show:
+        yield options._replace(progress=lambda done: show(f"{done:,} instructions; Ctrl-C shows the trace so far"))

@@ -14,9 +14,11 @@ from bootsim.errors import InputError, did_you_mean
 _COMMANDS = {
     "trace": "boot an image, and explain all that happens before main",
     "order": "show which initializer needs which object, and try other orders",
+    "diff": "show how the boots of two builds differ",
     "inspect": "show what is in an image or an object file, without running it",
     "boards": "list the boards, or show one's memory map",
     "explain": "list the rules, or explain one",
+    "demo": "play a lesson, or list the lessons and the bundled samples",
 }
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 

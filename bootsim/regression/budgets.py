@@ -1,5 +1,6 @@
 """Limits on what a boot may cost."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from bootsim.board.schema import parse_size
@@ -21,7 +22,7 @@ def parse_budget(budget: Mapping[str, object]) -> dict[str, int]:
         if name not in _COSTS:
             hint = did_you_mean(name, _COSTS) or f" The budgets are {', '.join(_COSTS)}."
             raise InputError(f"there is no budget {name}.{hint}")
-        text = str(given).replace("_", "").strip()
+        text = re.sub(r"(?<=\d)[,_](?=\d{3}(?!\d))", "", str(given).strip())
         limit = parse_size(text)
         if name == "instructions" and not text.isdecimal():  # 10K might mean 10,000 or 10,240
             raise InputError(f"the budget for instructions must be a whole number, such as 50000, not {given!r:.60}.")

@@ -56,12 +56,18 @@ def lasting(findings: Iterable[Finding]) -> dict[str, Finding]:
     return {identity(finding): finding for finding in reversed(chosen)}
 
 
+def is_cut_short(report: Report) -> bool:
+    """Whether the budget, Ctrl-C or a gap in the model ended the boot, so that its outline is not the firmware's."""
+    return any(finding.rule == "undecided" and not finding.consequence_of for finding in report.findings)
+
+
 def ending(report: Report) -> str:
     target = _ADDRESS.sub("an address", report.until)
     return f"reach {target}" if report.reached else f"{report.outcome} before {target}"
 
 
-def outline(report: Report) -> list[str]:
+def sequence(report: Report) -> list[str]:
+    """What the boot did, in order."""
     # Whether .data and .bss hold anything is chance, and a finding tells if they go wrong.
     events = [
         (phase.at, f"{'copy' if phase.kind == 'data-copy' else 'zero'} {phase.section}")
@@ -73,8 +79,12 @@ def outline(report: Report) -> list[str]:
     main_at = next((phase.at for phase in report.phases if phase.kind == "main"), None)
     if main_at is not None and (report.outcome != "main" or any(at > main_at for at, _ in events)):
         events.append((main_at, "enter main"))
+    return [text for _, text in sorted(events, key=lambda event: event[0])]
+
+
+def outline(report: Report) -> list[str]:
     return [
-        *(text for _, text in sorted(events, key=lambda event: event[0])),
+        *sequence(report),
         ending(report),
         *(f"never {step}" for step in steps(report.not_run)),
         *sorted(f"{finding.severity} {key}" for key, finding in lasting(report.findings).items()),

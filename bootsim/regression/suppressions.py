@@ -50,6 +50,10 @@ def _covers(suppression: Suppression, name: str) -> bool:
     return matches(name, subject) or (name.endswith((")", " const")) and matches(name, f"{subject}(*"))
 
 
+def is_about(finding: Finding, subject: str) -> bool:
+    return any(_covers(Suppression(finding.rule, subject), name) for name in _names(finding))
+
+
 def _touching(finding: Finding, suppressions: Sequence[Suppression]) -> list[Suppression]:
     file = (finding.location and finding.location.file) or ""
     return [
@@ -57,7 +61,7 @@ def _touching(finding: Finding, suppressions: Sequence[Suppression]) -> list[Sup
         for suppression in suppressions
         if suppression.rule == finding.rule
         and (not suppression.file or (file and path_matches(file, suppression.file)))
-        and (not suppression.subject or any(_covers(suppression, name) for name in _names(finding)))
+        and (not suppression.subject or is_about(finding, suppression.subject))
     ]
 
 
