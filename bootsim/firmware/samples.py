@@ -10,21 +10,31 @@ from bootsim.errors import InputError, did_you_mean
 
 PREFIX = "sample:"
 FOLDER = Path(import_module("bootsim.samples").__path__[0])
+LESSONS = FOLDER / "lessons"
 
 
-def sample_names() -> list[str]:
-    return sorted(path.parent.name for path in FOLDER.glob("*/sample.toml"))
+def read_recipe(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
 
 
-def sample_recipe(name: str) -> dict[str, Any]:
-    return tomllib.loads((FOLDER / name / "sample.toml").read_text("utf-8"))
+def sample_recipes() -> dict[str, Path]:
+    return dict(sorted((path.parent.name, path) for path in FOLDER.glob("*/sample.toml")))
+
+
+def _bundled_files() -> dict[str, tuple[Path, Path]]:
+    """Each file and its recipe. Those of a lesson are LESSON/IMAGE and LESSON/OBJECT.o."""
+    files = {name: (recipe.with_name(f"{name}.elf"), recipe) for name, recipe in sample_recipes().items()}
+    for path in (*LESSONS.glob("*/*.elf"), *LESSONS.glob("*/*.o")):
+        files[f"{path.parent.name}/{path.name.removesuffix('.elf')}"] = path, path.with_name("lesson.toml")
+    return files
 
 
 def resolve_sample(path: Path) -> tuple[Path, str | None]:
-    """For `sample:NAME`, the ELF and the board that it is meant for. Any other path is left as it is."""
-    name = str(path).removeprefix(PREFIX)
-    if name == str(path) or os.path.lexists(path):
+    """For `sample:NAME`, the file and the board that it is meant for. Any other path is left as it is."""
+    if not str(path).startswith(PREFIX) or os.path.lexists(path):
         return path, None
-    if name not in (names := sample_names()):
-        raise InputError(f"{path} is not a bundled sample.{did_you_mean(name, names)} `bootsim demo` lists them.")
-    return FOLDER / name / f"{name}.elf", sample_recipe(name)["board"]
+    name, files = path.as_posix().removeprefix(PREFIX).removesuffix(".elf"), _bundled_files()
+    if name not in files:
+        raise InputError(f"{path} is not a bundled sample.{did_you_mean(name, files)} `bootsim demo` lists them.")
+    file, recipe = files[name]
+    return file, read_recipe(recipe)["board"]

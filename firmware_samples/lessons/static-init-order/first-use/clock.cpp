@@ -1,0 +1,8 @@
+#include "clock.h"
+
+Clock::Clock(int crystal_hz, int factor) : hz(crystal_hz * factor) {}
+
+Clock &core_clock() {
+    static Clock clock(8'000'000, 21);
+    return clock;
+}

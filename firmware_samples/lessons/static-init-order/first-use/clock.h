@@ -1,0 +1,7 @@
+#pragma once
+
+struct Clock {
+    Clock(int crystal_hz, int factor);
+    int hz;
+};
+Clock &core_clock();
