@@ -165,7 +165,7 @@ def test_the_list_names_every_lesson_and_sample_on_one_screen(capsys):
     ("words", "message"),
     [
         ("vtables", "Did you mean vtable?"),
-        ("../platform", "The lessons: boot, static-init-order"),
+        ("../platform", "The lessons: linking, boot"),
         ("null-vptr", "bootsim trace sample:null-vptr"),
         ("boot --step 0", "are 1 to"),
         ("boot --step 99", "are 1 to"),

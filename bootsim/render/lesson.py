@@ -46,7 +46,7 @@ def described_lines(descriptions: Mapping[str, str], columns: int) -> Iterator[L
 
 
 def overview_lines(lessons: Mapping[str, str], samples: Sequence[str], columns: int) -> Iterator[Line]:
-    yield [("Lessons", "bold"), (f": play one with `bootsim demo {next(iter(lessons))}`", "")]
+    yield [("Lessons", "bold"), (": play one with `bootsim demo static-init-order`", "")]
     yield from described_lines(lessons, columns)
     yield []
     yield [("Samples", "bold"), (": trace one with `bootsim trace sample:null-vptr`", "")]
