@@ -16,7 +16,7 @@ from bootsim.timeline.phases import Story
 from bootsim.timeline.ram import RamSetup
 
 _INNER_FRAMES, _OUTER_FRAMES = 24, 8  # kept of a deeper stack
-_LIBRARY_PATH = re.compile(r"/(include/c\+\+|newlib|picolibc|libstdc\+\+-v3|libgcc|rustc)\b")
+LIBRARY_PATH = re.compile(r"/(include/c\+\+|newlib|picolibc|libstdc\+\+-v3|libgcc|rustc)\b")
 
 
 class Evidence:
@@ -51,7 +51,7 @@ class Evidence:
     ) -> Finding:
         stack = self.stack(moment) if moment else ()
         located = [frame for frame in stack if frame.file and frame.line]
-        location = next((frame for frame in located if not _LIBRARY_PATH.search(frame.file or "")), None)
+        location = next((frame for frame in located if not LIBRARY_PATH.search(frame.file or "")), None)
         return Finding(
             rule.name,
             severity or rule.severity,
@@ -114,7 +114,7 @@ class Evidence:
         if not self.trace.followed_calls:
             return self.symbols.function_name(address)
         frames = self.image.debug.frames(address)
-        return next((f for f in frames if not _LIBRARY_PATH.search(f.file or "")), frames[-1]).function
+        return next((f for f in frames if not LIBRARY_PATH.search(f.file or "")), frames[-1]).function
 
     def place(self, address: int) -> str:
         """Such as "SystemInit at system.c:12"."""
