@@ -120,6 +120,7 @@ class Wait(NamedTuple):
     sleeping: bool = False
     interrupts_taken: int = 0  # while it waited
     masks: tuple[int, ...] = ()  # for each register, the bits that would end the wait, if known
+    turns: int = 1  # after which all is as it was
 
 
 StopKind = Literal["reached", "exit", "fault", "abort", "hang", "reset", "stuck", "limit", "interrupted"]
@@ -204,6 +205,7 @@ class Trace:
         self.stop: Stop
         self.initial_sp = 0
         self.reset_vector = 0
+        self.has_target = True  # False if it was to stop at main, and there is no such function
         self.resets = 0  # that the firmware asked for before the boot traced here
         self.scopes: list[Scope] = []
         self.sections: list[Section] = []  # those watched

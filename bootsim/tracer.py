@@ -20,7 +20,7 @@ from bootsim.machine.plan import Plan, Stub
 from bootsim.options import Options
 
 _SET_UP_IN_MAIN = 400_000  # instructions that main gets to set up RAM itself
-_SEARCH_FOR_MAIN = 3_000_000
+_SEARCH_FOR_MAIN = 2_000_000  # effort
 
 
 class Result(NamedTuple):
@@ -97,8 +97,7 @@ class Tracer:
 
     def _guess_main(self, plan: Plan) -> int | None:
         """With no symbol for it, main is the first call after all the set-up that the startup code itself makes."""
-        limit = min(plan.max_instructions or _SEARCH_FOR_MAIN, _SEARCH_FOR_MAIN)
-        evidence = self._run(plan._replace(max_instructions=limit))
+        evidence = self._run(plan._replace(max_effort=_SEARCH_FOR_MAIN))
         scopes = evidence.trace.scopes
         if evidence.stop.moment.scope.kind == "initializer" or (evidence.story.not_run[:1] and len(scopes) > 1):
             return None

@@ -78,6 +78,10 @@ def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
     variables = list(dict.fromkeys(filter(None, map(evidence.symbols.object_at, wait.variables))))
     # A thread's stack is an array too, but no one waits for that.
     variables = [v for v in variables if not v.address <= evidence.stop.registers[armv7m.SP] < v.end]
+    if wait.turns > 2:
+        label = f"every {wait.turns:,} turns all is as it was"
+        fixes = ["check that the loop's counter is wide enough to reach its bound, and does not step over it"]
+        return evidence.finding(HANG, f"a loop in {function} never ends", (), moment, label, [context], fixes)
     if wait.registers:
         names = [evidence.register_name(address) for address in wait.registers]
         reasons = [evidence.trace.wait_reasons.get(address, "") for address in wait.registers]

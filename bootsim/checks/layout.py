@@ -42,10 +42,11 @@ def check_vector_table(evidence: Evidence) -> Iterator[Finding]:
         yield _no_table(evidence, boot)
     elif not reset & 1:
         message = f"the reset vector, 0x{reset:08x}, lacks the Thumb bit, so the core faults on its first instruction"
-        details = [
-            f"it points at {evidence.symbols.function_name(reset)}, which the linker did not take for a function"
-        ]
-        yield evidence.finding(VECTOR_TABLE, message, details=details, fixes=VECTOR_TABLE.fixes[2:])
+        name, fix = evidence.symbols.function_name(reset), VECTOR_TABLE.fixes[2]
+        detail = f"it points at {name}, which the linker did not take for a function"
+        if reset - 2 in evidence.symbols.function_starts:
+            detail, fix = f"it is {name} + 1, and that symbol has bit 0 set already", "do not add 1 to the symbol"
+        yield evidence.finding(VECTOR_TABLE, message, details=[detail], fixes=[fix])
     elif not has_stack and evidence.stop.kind == "fault" and not evidence.board.region_at(evidence.stop.registers[13]):
         # Some reset handlers set a stack of their own before they need one, and then the word does not matter.
         banks = [f"0x{r.start:08x} to 0x{r.end:08x}" for r in evidence.board.regions if r.kind == "ram"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bootsim.checks.evidence import Evidence, count, listing
-from bootsim.checks.finding import Finding, Rule
+from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.checks.layout import has_values_only_in_ram
 from bootsim.events import Access
 from bootsim.firmware.symbols import Symbol
@@ -37,7 +37,7 @@ USE_BEFORE_RAM_INIT = Rule(
     "a variable was used before RAM was set up",
     "Code that runs before the copy and the zeroing, such as SystemInit, reads garbage from variables, and what it "
     "writes to them is then replaced. Running there is normal, so only harm is reported: garbage that was read, or a "
-    "value that gave way to a different one.",
+    "value that gave way to a different one. It is a warning if a second set-up wipes a value that nothing then reads.",
     (
         "call the function after the copy and the zeroing, or move that statement into main",
         "make a table const, so that it is read from flash",
@@ -220,6 +220,33 @@ def _is_scan(evidence: Evidence, accesses: list[Access]) -> bool:
     return is_loop and is_dense and len(accesses) > 2 and evidence.ram.crosses_variables(start, end)
 
 
+def _next_use(evidence: Evidence, variable: Symbol, lost: Access) -> Access | None:
+    later = (use.access for use in evidence.lifetimes.uses.get(variable, []) if not use.access.scope.rehearsed)
+    return next((access for access in later if access.address < lost.end and lost.address < access.end), None)
+
+
+def _lost_write(evidence: Evidence, setup: SectionSetup, variable: Symbol, write: Access, wipe: str) -> Finding | None:
+    following = _next_use(evidence, variable, write)
+    if following and following.written is not None:
+        made = evidence.lifetimes.constructed_by(following.scope)
+        if following.written == write.written or all(construction.variable != variable for construction in made):
+            return None  # it is set anew before anyone looks, as when Mbed starts its HAL a second time
+    is_read = following is not None and following.written is None
+    is_repeat = setup.sweeps[0].writes[-1].at < write.at
+    step = f"{setup.section.name} is {'copied' if setup.kind == 'data' else 'zeroed'}{' again' * is_repeat}"
+    message = f"{variable.name} is written by {evidence.function(write.pc)} before {step}, and the value is lost"
+    label = (
+        f"writes {evidence.value(write.written or b'')} to {evidence.variable_name(write.address, len(write.before))}"
+    )
+    details = [wipe, f"{evidence.place(following.pc)} then reads that" if following and is_read else ""]
+    # A runtime that sets RAM up twice usually knows, and sets such a variable again when it is first needed.
+    severity: Severity = "warning" if is_repeat and not is_read else "error"
+    fixes = USE_BEFORE_RAM_INIT.fixes[::2]
+    return evidence.finding(
+        USE_BEFORE_RAM_INIT, message, [variable.name], write.moment, label, details, fixes, severity
+    )
+
+
 def _harm(evidence: Evidence, setup: SectionSetup, variable: Symbol, accesses: list[Access]) -> Finding | None:
     section = setup.section
     step = f"{section.name} is {'copied' if setup.kind == 'data' else 'zeroed'}"
@@ -241,12 +268,7 @@ def _harm(evidence: Evidence, setup: SectionSetup, variable: Symbol, accesses: l
                 USE_BEFORE_RAM_INIT, message, [variable.name], access.moment, label, [f"only later {doer}"]
             )
         kept = evidence.ram.contents_at(section, sweep.writes[0].at)[first:last]
-        if kept == access.written != proper:
-            message = (
-                f"{variable.name} is written by {evidence.function(access.pc)} before {step}, and the value is lost"
-            )
-            label = f"writes {evidence.value(access.written)} to {name}"
-            details = [f"then {doer}, which puts back {evidence.value(proper)}"]
-            fixes = USE_BEFORE_RAM_INIT.fixes[::2]
-            return evidence.finding(USE_BEFORE_RAM_INIT, message, [variable.name], access.moment, label, details, fixes)
+        wipe = f"then {doer}, which puts back {evidence.value(proper)}"
+        if kept == access.written != proper and (finding := _lost_write(evidence, setup, variable, access, wipe)):
+            return finding
     return None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from bootsim.checks.evidence import Evidence, count, listing
-from bootsim.checks.finding import Finding, Rule
-from bootsim.events import Moment
+from bootsim.checks.finding import Finding, Rule, Severity
+from bootsim.events import Moment, Scope
 from bootsim.firmware.names import is_merged
 from bootsim.firmware.tables import is_housekeeping
 from bootsim.timeline.phases import Initializer
@@ -27,7 +27,8 @@ CONSTRUCTED_TWICE = Rule(
     "constructed-twice",
     "an initializer ran more than once",
     "Running a constructor again resets the object, leaks what it owned, and can make a list that it joins circular. "
-    "Usually the reset handler walks the table and then calls a C runtime that does so too.",
+    "Usually the reset handler walks the table and then calls a C runtime that does so too. If no C++ object "
+    "is involved it is a warning, and a note if the repeat changes nothing.",
     ("walk the table once: either call __libc_init_array or loop over .init_array, not both",),
 )
 
@@ -128,6 +129,9 @@ def check_twice(evidence: Evidence) -> Iterator[Finding]:
         f"first from {evidence.place(first.return_to - 2)}, then from {evidence.place(again.return_to - 2)}",
         f"constructed again: {listing(list(dict.fromkeys(objects)))}" if objects else "",
     ]
+    severity: Severity = "error"
+    if not objects and not any(map(evidence.lifetimes.origins.is_compilers, repeated)):
+        severity = "warning" if _has_effect(evidence, repeated) else "note"
     moment = Moment(again.start, again.return_to - 2, again, 0, None)
     yield evidence.finding(
         CONSTRUCTED_TWICE,
@@ -136,4 +140,15 @@ def check_twice(evidence: Evidence) -> Iterator[Finding]:
         moment,
         "the second call",
         details,
+        severity=severity,
     )
+
+
+def _has_effect(evidence: Evidence, repeated: list[Scope]) -> bool:
+    """Some runtimes do walk a table of their own set-up functions twice, and those are written to bear it."""
+    firsts = {scope.entry: scope for scope in reversed(repeated)}
+    repeats = set(repeated) - set(firsts.values())
+    if any(scope.registers_used for scope in repeats):
+        return True
+    changes = (access for access in evidence.trace.accesses if access.written not in (None, access.before))
+    return any(event.scope in repeats for events in (changes, evidence.trace.console) for event in events)

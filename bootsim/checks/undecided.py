@@ -2,6 +2,7 @@
 
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule
+from bootsim.checks.tables import real_unrun
 
 UNDECIDED = Rule(
     "undecided",
@@ -34,6 +35,9 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
         message = f"{function} cannot go on: {stop.text}"
     elif death and (missing := _missing_code(evidence)):
         message = f"the firmware calls {missing}, which is not in the image"
+    elif death and death.rule == "hang" and not death.subjects and not trace.has_target and _is_set_up(evidence):
+        message = f"{death.message}; the image has no function main, so that may be the program's own end"
+        return evidence.finding(UNDECIDED, message, (), stop.moment, fixes=["say where to stop with --until SYMBOL"])
     elif (
         death
         and death.rule in ("hang", "abort", "reset-loop", "bad-access")
@@ -55,6 +59,12 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
     ]
     subjects = [evidence.register_name(register) for register in registers]
     return evidence.finding(UNDECIDED, message, subjects, stop.moment, "", [evidence.context(stop.moment)], fixes)
+
+
+def _is_set_up(evidence: Evidence) -> bool:
+    return (
+        evidence.stop.moment.scope.kind == "startup" and not evidence.stop.moment.handler and not real_unrun(evidence)
+    )
 
 
 def _missing_code(evidence: Evidence) -> str:

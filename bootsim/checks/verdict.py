@@ -59,7 +59,11 @@ def judge(
 
 def _stands_alone(evidence: Evidence, death: Finding) -> bool:
     """No wrong value explains code built for another core, or a budget that ran out."""
-    return "lacks" in death.message or "ARM code" in death.message or evidence.stop.kind in ("limit", "interrupted")
+    return (
+        death.message.endswith(" lacks")
+        or "ARM code" in death.message
+        or evidence.stop.kind in ("limit", "interrupted")
+    )
 
 
 def _diagnose_end(evidence: Evidence) -> Finding | None:

@@ -35,7 +35,7 @@ def run_boot(plan: Plan) -> Trace:
     resets = effort = 0
     while True:
         with closing(Boot(plan, kept, hindsight)) as boot, boot.catching_ctrl_c():
-            halt = boot.run(max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
+            halt = boot.run(plan.max_effort or max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
             effort += boot.chip.effort
             may_repeat = effort < _EFFORT_FOR_REPEATS
             if halt.kind == "reset" and resets < MAX_RESETS and (may_repeat or not resets):
@@ -144,6 +144,7 @@ class Boot:
         trace.initial_sp, trace.reset_vector = (chip.memory.word(chip.vector_table + offset) for offset in (0, 4))
         trace.cycles, trace.ram, trace.interrupts = chip.cycles, chip.memory.ram(), self._interrupt_state()
         trace.effort = chip.effort
+        trace.has_target = self._plan.main is not None or self._plan.target is not None
         trace.instruction = chip.memory.read(moment.pc, 4)
         trace.unknown_reads = self._solver.unknown_reads_before(self._last_progress)
         used = {address for scope in trace.scopes for address in scope.registers_used}

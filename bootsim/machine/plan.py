@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     stubs: tuple[Stub, ...] = ()
     seed: int = 0
     max_instructions: int | None = None
+    max_effort: int | None = None  # as `Chip.effort` counts; by default, what takes some seconds
     past_main: int | None = None  # instructions to run on for; by default, for a while if initializers have not run
     follow_calls: bool = False  # gives every event its call stack
     keep_calls: bool = False  # and lists every call

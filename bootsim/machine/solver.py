@@ -40,6 +40,7 @@ class Solver:
         self._recent_writes: list[int] = []
         self._unknown_reads: dict[int, _Read] = {}  # the last few whose values we made up
         self._reads_kept = 0
+        self._last_read: dict[int, int] = {}
         self.wanted: tuple[int, int] | None = None  # a register being polled, and the size of the reads
         chip.code.on_progress.append(self._polls.clear)
 
@@ -51,6 +52,7 @@ class Solver:
         if now in self._hindsight:
             self._adopt(*self._hindsight[now][1:])
         polls = self._polls[key] = self._polls.get(key, 0) + 1
+        self._last_read[address] = now
         if polls == 1 and self._reads_kept < 2_000:
             self._reads_kept += 1
             self._unknown_reads.pop(address, None)
@@ -118,7 +120,7 @@ class Solver:
         return sum(flip.mask for flip in flips if not self.trials.run(question, flip, 10 * _TRIAL).still_polls)
 
     def unknown_reads_before(self, at: int) -> list[int]:
-        return [address for address, read in self._unknown_reads.items() if read.at >= at - _SHORTLY_BEFORE]
+        return [address for address in self._unknown_reads if self._last_read[address] >= at - _SHORTLY_BEFORE]
 
     def avoid(self, pc: int, at: int) -> Hindsight | None:
         """A value of a register read shortly before, with which the firmware would not have come to grief at `pc`."""

@@ -1,5 +1,6 @@
 """Tries a value of an unknown register on the chip's twin, and watches where that leads."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Trial(Observer):
 class Trials:
     def __init__(self, chip: Chip) -> None:
         self._chip = chip
-        self._running: Trial | None = None
+        self.on_block: Callable[[int, int], None] | None = None  # hears of each block that the twin runs
 
     @cached_property
     def twin(self) -> Chip:
@@ -70,8 +71,8 @@ class Trials:
             self.twin.cpu.close()
 
     def _block(self, address: int, size: int) -> None:
-        if self._running:
-            self._running.blocks[address] = size
+        if self.on_block:
+            self.on_block(address, size)
 
     def run(self, question: Question, guess: Guess | None, effort: int, counting: bool = False) -> Trial:
         twin = self.twin
@@ -80,11 +81,12 @@ class Trials:
             twin.bus.guess(question.address, question.size, *guess)
         if counting:
             twin.counters[question.address] = twin.bus.read(question.address, question.size)
-        twin.observer = self._running = trial = Trial(twin, question, 100 if counting else _RELEASED_WITHIN)
+        twin.observer = trial = Trial(twin, question, 100 if counting else _RELEASED_WITHIN)
+        self.on_block = trial.blocks.__setitem__
         end = twin.effort + effort
         while not twin.halted and not twin.asleep and twin.effort < end:
             twin.run(min(effort, 250))
-        self._running = None
+        self.on_block = None
         trial.trapped = bool(twin.halted) or twin.memory.read(twin.cpu.get(PC), 2) == _BRANCH_TO_SELF
         return trial
 

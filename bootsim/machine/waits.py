@@ -7,6 +7,7 @@ from bootsim.armv7m import WORD
 from bootsim.events import Wait
 from bootsim.machine.chip import Chip
 from bootsim.machine.cpu import CORE_REGISTERS, PC
+from bootsim.machine.cycles import find_cycle
 from bootsim.machine.loops import Loop, Stepper
 from bootsim.machine.memory import changed_spans
 from bootsim.machine.solver import Solver
@@ -14,6 +15,7 @@ from bootsim.machine.solver import Solver
 _PATIENCE = 12_000  # effort with no new code, before the first look
 _GLANCE = 600  # instructions over which a wait must leave RAM nearly alone
 _FEW_TICKS, _MANY_TICKS = 20, 12_000  # interrupts that change nothing for the waiting code
+_LONG_PATIENCE, _LONGEST_LOOK = 150_000, 800_000  # effort before, and of, a look for a cycle of any length
 _FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
 
 
@@ -31,6 +33,8 @@ class Waits:
         self._idling: Loop | None = None
         self._skipped: tuple[frozenset[int], int, int] = (frozenset(), 0, 0)  # a loop's code, turns, instructions
         self._states: set[int] | None = None
+        self._quiet_from = self._chip.effort, self._chip.exceptions.taken
+        self._long_look_after = _LONG_PATIENCE
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -53,6 +57,8 @@ class Waits:
         is_still = self._patience < _PATIENCE or self._is_still()
         if chip.halted or chip.asleep or quiet_since != self._quiet_since:
             return
+        if self._ends_in_long_look():
+            return
         loop = self._stepper.find_loop(chip.save()) if is_still else None
         self._patience = max(self._patience, _PATIENCE) * 3 // 2
         self._look_again_in(min(self._patience, 2_000_000))
@@ -63,6 +69,38 @@ class Waits:
             self._skip(loop, loop.safe_turns, budget)
         elif loop:
             self._wait_in(loop)
+
+    def _ends_in_long_look(self) -> bool:
+        """Finds what single steps cannot: a long turn, a counter that wraps, or a scheduler that only idles."""
+        chip = self._chip
+        quiet_for = chip.effort - self._quiet_from[0]
+        if quiet_for < self._long_look_after:
+            return False
+        self._long_look_after = 3 * quiet_for
+        if chip.exceptions.has_threads and chip.cycles - self._quiet_since > _FOR_EVER // 4 and self._may_be_woken():
+            return True
+        cycle = find_cycle(self._solver.trials, chip.save(), min(quiet_for // 4, _LONGEST_LOOK))
+        if not cycle:
+            return False
+        if unknown := [address for address in cycle.wait.registers if not chip.addresses.is_modelled(address)]:
+            if (
+                not chip.next_event()
+                or chip.exceptions.taken - self._quiet_from[1] > 8
+                or quiet_for > 4 * _LONGEST_LOOK
+            ):
+                chip.halt("stuck", wait=Wait(cycle.wait.code, registers=tuple(unknown)))
+        elif cycle.is_exact and not chip.next_event() and not chip.exceptions.most_urgent():
+            if not self._may_be_woken(cycle.wait):
+                chip.halt("hang", wait=cycle.wait._replace(registers=()))
+        return chip.halted is not None
+
+    def _may_be_woken(self, wait: Wait | None = None) -> bool:
+        """Ends the run, undecided, if an interrupt that we would never raise is enabled."""
+        if interrupts := self._chip.unmodelled_interrupts():
+            names = ", ".join(map(armv7m.exception_name, interrupts[:4]))
+            text = f"it may be waiting for {names}, which no modelled peripheral raises"
+            self._chip.halt("stuck", wait=wait and wait._replace(registers=(), masks=()), text=text)
+        return bool(interrupts)
 
     def _finish_handlers(self, depth: int) -> None:
         for _ in range(8):
@@ -186,13 +224,10 @@ class Waits:
             loop.code, variables, tuple(registers), loop.sleeps, interrupts_taken, tuple(masks[a] for a in registers)
         )
         unknown = [address for address in registers if not chip.addresses.is_modelled(address)]
-        may_be_woken = variables or (loop.sleeps and chip.exceptions.has_threads)
+        needs_interrupt = variables or (loop.sleeps and chip.exceptions.has_threads)
         if unknown:
             chip.halt("stuck", wait=wait._replace(registers=tuple(unknown), masks=()))
-        elif may_be_woken and (interrupts := chip.unmodelled_interrupts()):
-            names = ", ".join(map(armv7m.exception_name, interrupts[:4]))
-            chip.halt("stuck", wait=wait, text=f"it may be waiting for {names}, which no modelled peripheral raises")
-        else:
+        elif not (needs_interrupt and self._may_be_woken(wait)):
             self._move_to_load(loop, (*variables, *registers))
             chip.halt("hang", wait=wait)
 

@@ -35,7 +35,7 @@ class Lifetimes:
         self._trace = trace
         self.origins = Origins(image)
         self.judge = Judge(image, self.origins)
-        self.uses = collect_uses(image, trace, ram) if len(trace.scopes) > 1 else {}
+        self.uses = collect_uses(image, trace, ram)
         calls = self._constructor_calls()
         found = {
             variable: candidates

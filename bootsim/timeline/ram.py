@@ -31,13 +31,21 @@ class Sweep:
         last = self.writes[-1]
         if write.scope is not last.scope or write.handler != last.handler or abs(write.pc - last.pc) > _NEAR_CODE:
             return False
-        follows = self.end <= write.address <= self.end + _NEAR_DATA or 0 <= self.start - write.end <= _NEAR_DATA
-        inside_last_block = self.start <= write.address < self.start + _NEAR_DATA and write.address == last.end
-        if not write.merged and not ((follows or inside_last_block) and write.at - last.at <= _SOON):
+        # An unrolled loop may store the words of a block in any order.
+        is_near = last.address - _NEAR_DATA <= write.end and write.address <= last.end + _NEAR_DATA
+        is_new = all(write.address != recent.address for recent in self.writes[-16:])
+        if not write.merged and not (is_near and is_new and write.at - last.at <= _SOON):
             return False
         self.writes.append(write)
         self.start, self.end = min(self.start, write.address), max(self.end, write.end)
         return True
+
+    @property
+    def is_dense(self) -> bool:
+        """Of a long loop only what it changed is known, so its first stores must tell."""
+        seen = [write for write in self.writes if not write.merged]
+        span = max(write.end for write in seen) - min(write.address for write in seen)
+        return 2 * sum(len(write.before) for write in seen) > span
 
     @property
     def is_loop(self) -> bool:
@@ -160,7 +168,9 @@ class RamSetup:
                 or (sweep.is_loop and self._opens(sweep, setup))
             )
         # Some runtimes do it all a second time.
-        return is_wide and matching == covered and self._opens(sweep, setup) and sweep.writes[0].scope.kind == "startup"
+        first = sweep.writes[0]
+        is_again = first.scope.kind == "startup" and not first.merged and first.end > setup.section.address - 64
+        return is_wide and matching == covered and is_again and self._opens(sweep, setup) and sweep.is_dense
 
     @staticmethod
     def _opens(sweep: Sweep, setup: SectionSetup) -> bool:
