@@ -1,20 +1,19 @@
 """Joins the steps, the RAM after each, the variables and the source lines into a history."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from bootsim.checks.evidence import Evidence, count
 from bootsim.events import Access, Moment
 from bootsim.firmware.debuginfo import SourceFrame
-from bootsim.firmware.sources import locate, search_folders, source_line
+from bootsim.firmware.sources import search_folders
+from bootsim.narration.code import disassembly, sources
 from bootsim.narration.steps import Draft, Outline
 from bootsim.narration.variables import Ledger, value_text
 from bootsim.options import Options
 from bootsim.report import Report, StackFrame
 from bootsim.timeline.history import History, RamReplay, Step
 from bootsim.timeline.lives import lives
-
-_CONTEXT = 8  # lines of source on either side of one that is shown
 
 
 def narrate(evidence: Evidence, report: Report, options: Options) -> History:
@@ -33,7 +32,9 @@ def narrate(evidence: Evidence, report: Report, options: Options) -> History:
         omissions.append("calls are not shown: the run was too long to follow them")
     search = search_folders(evidence.image.path, [Path(folder) for folder in options.source_dirs])
     variables = tuple(ledger.variables.values())
-    return History(tuple(steps), replay.areas, variables, _sources(steps, search), tuple(omissions))
+    lines = sources(steps, search)
+    code = tuple(disassembly(evidence.image, steps, lines))
+    return History(tuple(steps), replay.areas, variables, lines, code, tuple(omissions))
 
 
 def _finish(evidence: Evidence, draft: Draft) -> Step:
@@ -41,9 +42,12 @@ def _finish(evidence: Evidence, draft: Draft) -> Step:
     if finding := draft.finding:
         where = finding.location
         place = (where.file, where.line) if where and where.file and where.line else None
-        return step._replace(stack=_frames(finding.stack), place=place)
+        return step._replace(
+            stack=_frames(finding.stack), place=place, pc=finding.stack[0].pc if finding.stack else None
+        )
     declared = evidence.image.debug.variable(draft.subject) if draft.subject else None
     return step._replace(
+        pc=draft.moment.pc if draft.moment else None,
         title=_access_title(evidence, draft.access) if draft.access else step.title,
         stack=_stack(evidence, draft.moment) if draft.moment else (),
         place=(declared.file, declared.line) if declared and declared.file and declared.line else None,
@@ -67,19 +71,3 @@ def _access_title(evidence: Evidence, access: Access) -> str:
     if access.written is None:
         return f"Reads {name}: {value}"
     return f"A loop fills {name}" if access.merged else f"Sets {name} to {value}"
-
-
-def _sources(steps: Iterable[Step], search: Sequence[Path]) -> dict[str, dict[int, str]]:
-    wanted: dict[str, set[int]] = {}
-    for step in steps:
-        for file, line in (step.place or (None, None), *((frame.file, frame.line) for frame in step.stack)):
-            if file and line:
-                wanted.setdefault(file, set()).add(line)
-    sources = {}
-    for file, lines in wanted.items():
-        if path := locate(file, search):
-            numbers = sorted({number for line in lines for number in range(line - _CONTEXT, line + _CONTEXT + 1)})
-            found = str(path.absolute())
-            texts = ((number, source_line(found, number, ())) for number in numbers if number > 0)
-            sources[file] = {number: text for number, text in texts if text is not None}
-    return sources

@@ -169,12 +169,19 @@ class Outline:
 
     def _finding(self, finding: Finding) -> Draft:
         at = min(finding.at or self._end, self._end)
+        for phase in self._report.phases:
+            if phase.section in finding.subjects and phase.at <= at < phase.at + phase.instructions:
+                at = phase.at + phase.instructions - 1  # what a loop got wrong shows once it has ended
         accesses = self._evidence.ram.accesses
         nearest = bisect_left(accesses, at, key=lambda access: access.at)
         access = next((access for access in accesses[nearest : nearest + 1] if access.at == at), None)
         variable = self._evidence.symbols.object_at(access.address) if access else None
         is_culprit = variable and variable.name in finding.subjects
         focus = (access.address, len(access.before)) if access and is_culprit else self._subject_of(finding)
+        for setup in self._evidence.ram.sections:
+            if setup.section.name in finding.subjects and setup.wrong_bytes:
+                offset = setup.missing.index(1)
+                focus = setup.section.address + offset, setup.missing.rindex(1) + 1 - offset
         step = Step(at, "finding", finding.message, finding.label, True, focus=focus, rule=finding.rule)
         return Draft(step, finding=finding)
 

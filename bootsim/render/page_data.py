@@ -7,9 +7,10 @@ from typing import Any
 
 from bootsim.checks.evidence import LIBRARY_PATH
 from bootsim.firmware.debuginfo import SourceFrame
+from bootsim.firmware.names import is_generated
 from bootsim.render.spans import Span, boot_spans, call_spans, nested
 from bootsim.render.terminal import printable
-from bootsim.report import Finding, Initializer, Report
+from bootsim.report import UNDECIDED, Finding, Initializer, Report
 from bootsim.timeline.history import History, Step, Variable
 
 _MAX_CALLS = 20_000
@@ -56,19 +57,25 @@ def page_data(report: Report, history: History, index: StepIndex) -> dict[str, A
     steps = [
         _step(step, findings.get(number))
         | {"stack": stack_number(step.stack)}
+        | ({"pc": step.pc} if history.code else {})
         | ({"place": [files[step.place[0]], step.place[1]]} if step.place else {})
         for number, step in enumerate(history.steps)
     ]
     spans = [[names[span.name], span.kind, span.start, span.end, span.depth] for span in _spans(report)]
+    verdicts = {phase.start: (phase.at + phase.instructions - 1, phase.status) for phase in report.phases}
     return {
         "instructions": report.instructions,
-        "ending": "reached" if report.reached else "warning" if report.undecided else "error",
+        "ending": "reached" if report.reached else "warning" if report.exit_status == UNDECIDED else "error",
         "steps": steps,
         "spans": spans,
         "frames": list(frames),
         "names": [printable(name) for name in names],
         "files": [_file(path, history.sources.get(path)) for path in files],
-        "areas": [[printable(a.name), a.address, _base64(a.contents), a.origin] for a in history.areas],
+        "code": [[i.address, i.size, printable(f"{i.mnemonic:<7} {i.operands}")] for i in history.code],
+        "areas": [
+            [printable(a.name), a.address, _base64(a.contents), a.origin, verdicts.get(a.address)]
+            for a in history.areas
+        ],
         "variables": [_variable(variable) for variable in history.variables],
         "console": [[o.at, "\n".join(map(printable, o.text.replace("\r", "").split("\n")))] for o in report.outputs],
     }
@@ -92,7 +99,11 @@ def _spans(report: Report) -> list[Span]:
     """Calls that only lead to a phase or an initializer would push everything down a row, and so are left out."""
     boot = list(boot_spans(report))
     starts = sorted(span.start for span in boot)
-    calls = [call for call in call_spans(report) if bisect_left(starts, call.start) == bisect_left(starts, call.end)]
+    calls = [
+        call
+        for call in call_spans(report)
+        if bisect_left(starts, call.start) == bisect_left(starts, call.end) and not is_generated(call.name)
+    ]
     longest = nlargest(_MAX_CALLS, calls, key=lambda call: call.end - call.start)
     return [span for span in nested([*boot, *longest]) if span.depth < _MAX_DEPTH]
 
@@ -112,6 +123,7 @@ def _variable(variable: Variable) -> dict[str, Any]:
         "address": variable.address,
         "size": variable.size,
         "object": variable.is_constructed,
+        "rest": variable.size - max((field.offset + field.size for field in variable.fields), default=0),
         "states": variable.states,
         "fields": [[printable(f.name), f.is_vptr, [(i, printable(t)) for i, t in f.values]] for f in variable.fields],
     }

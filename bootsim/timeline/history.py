@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from bootsim.events import Store, Trace
 from bootsim.firmware.debuginfo import SourceFrame
+from bootsim.firmware.disassembly import Instruction
 from bootsim.firmware.image import Section
 from bootsim.timeline.ram import RamSetup, differences
 
@@ -36,6 +37,7 @@ class Step(NamedTuple):
     opens_chapter: bool = False
     stack: tuple[SourceFrame, ...] = ()  # innermost first
     place: tuple[str, int] | None = None  # the source line to show
+    pc: int | None = None
     focus: tuple[int, int] | None = None  # the address and size of the RAM that it is about
     rule: str = ""  # of a finding, whose message is the title
     changes: tuple[Change, ...] = ()  # since the step before
@@ -73,6 +75,7 @@ class History(NamedTuple):
     areas: tuple[Area, ...]
     variables: tuple[Variable, ...]  # those that are constructed come first, in that order
     sources: dict[str, dict[int, str]]  # for each file that was found, the lines around those that steps name
+    code: tuple[Instruction, ...]  # around the steps that have no source, by address
     omissions: tuple[str, ...]  # what was left out for size
 
 

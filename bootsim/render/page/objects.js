@@ -12,9 +12,9 @@ const STATES = {
   destroyed: "destroyed",
 };
 const MISUSES = {
-  "use-before-construction": "used before construction",
-  "use-after-destruction": "used after destruction",
-  "order-dependence": "in time by link order alone",
+  "use-before-construction": "used too early",
+  "use-after-destruction": "used too late",
+  "order-dependence": "in time by luck",
 };
 
 class Objects {
@@ -32,11 +32,11 @@ class Objects {
     const watcher = new IntersectionObserver((entries) => entries.forEach(this.sighted), { root: box, rootMargin: "50%" });
     for (const variable of boot.variables) {
       if (variable === boot.variables[this.objects.length]) {
-        box.append(element("h4", "", this.objects.length ? "Variables that need no constructor" : "No constructor builds any of these"));
+        box.append(element("h4", "", this.objects.length ? "Other variables" : "No construction was seen. The variables:"));
       }
       const card = element("div", "object");
       card.variable = variable;
-      card.style.setProperty("--fields", this.fieldsOf(variable).length);
+      card.style.setProperty("--fields", this.fieldsOf(variable).length + this.hasMore(variable));
       card.onclick = () => inspect(variable.address, variable.size);
       this.cards.set(variable, card);
       box.append(card);
@@ -51,6 +51,9 @@ class Objects {
 
   // Unnamed words of a plain variable would say no more than the bytes do.
   fieldsOf = (variable) => variable.fields.filter(([name]) => variable.object || !name.startsWith("+"));
+
+  // The last few bytes may be no more than padding.
+  hasMore = (variable) => this.fieldsOf(variable).length > 0 && variable.rest >= 4;
 
   sighted = ({ target, isIntersecting }) => {
     if (!isIntersecting) return this.inSight.delete(target);
@@ -91,9 +94,10 @@ class Objects {
       value.title = text;
       card.append(element("div", isVptr ? "field vptr" : "field", element("code", "quiet", label || "value"), value));
     }
+    if (this.hasMore(variable)) card.append(element("div", "field quiet", `and ${grouped(variable.rest)} B more`));
     for (const index of (this.findings.get(variable.name) ?? []).filter((index) => index <= this.index)) {
       const { severity, rule, at } = steps[index];
-      const badge = element("button", `badge ${severity}`, `${MARKS[severity]} ${MISUSES[rule] ?? rule}, at ${grouped(at)}`);
+      const badge = element("button", `badge ${severity}`, `${MARKS[severity]} ${MISUSES[rule] ?? rule}, at instruction ${grouped(at)}`);
       badge.onclick = () => this.seek(index);
       card.append(badge);
     }

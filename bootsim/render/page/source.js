@@ -44,31 +44,45 @@ function placeToShow(step, frames) {
 
 const placeName = (place) => (place?.file && place.line ? `${baseName(place.file.path)}:${place.line}` : "");
 
-function showSource(step, place, isMain) {
+// Both of these give rows of [what goes in the gutter, the text's nodes, whether it is the current one].
+function sourceRows({ file, line }) {
+  const rows = [];
+  let first = line;
+  while (first - 1 in file.lines && line - first < 20) first--;
+  for (let number = first; number in file.lines && number <= line + 20; number++) {
+    rows.push([number, highlighted(file.lines[number]), number === line]);
+  }
+  return rows;
+}
+
+function instructionRows(pc) {
+  const end = (index) => boot.code[index][0] + boot.code[index][1];
+  const here = lastUpTo(boot.code, pc, ([address]) => address);
+  if (here < 0 || !(pc < end(here))) return [];
+  let [first, last] = [here, here];
+  while (first > Math.max(here - 8, 0) && end(first - 1) === boot.code[first][0]) first--;
+  while (last < here + 8 && end(last) === boot.code[last + 1]?.[0]) last++;
+  return boot.code.slice(first, last + 1).map(([address, , text], index) => [hex(address, 8), [text], first + index === here]);
+}
+
+// The step's own place may be stood in for by its instructions; a frame further out may not.
+function showSource(step, place, isOwn) {
+  const hasSource = Boolean(placeName(place)) && place.line in place.file.lines;
+  const rows = hasSource ? sourceRows(place) : isOwn ? instructionRows(step.pc ?? -1) : [];
+  const listing = element("div", hasSource ? "listing" : "listing instructions");
+  for (const [gutter, text, isCurrent] of rows) {
+    const kind = isCurrent ? `line current ${toneOf(step)}` : "line";
+    listing.append(element("div", kind, element("span", "gutter", gutter), element("code", "", ...text)));
+    if (isCurrent && isOwn && step.severity && step.note) listing.append(element("div", `remark ${step.severity}`, step.note));
+  }
   $("file").textContent = placeName(place);
   $("file").title = place?.file?.path ?? "";
-  if (!placeName(place) || !(place.line in place.file.lines)) {
-    const why = placeName(place)
-      ? `${baseName(place.file.path)} was not found when this page was made. Name its folder with --source-dir.`
-      : "The image has no line information for this code.";
-    $("source").replaceChildren(element("p", "quiet", why));
-    return;
-  }
-  const lines = place.file.lines;
-  let first = place.line;
-  while (first - 1 in lines && place.line - first < 20) first--;
-  const listing = element("div", "listing");
-  let current;
-  for (let number = first; number in lines && number <= place.line + 20; number++) {
-    const row = element("div", "line", element("span", "gutter", number), element("code", "", ...highlighted(lines[number])));
-    listing.append(row);
-    if (number !== place.line) continue;
-    current = row;
-    row.className = `line current ${toneOf(step)}`;
-    if (isMain && step.severity && step.note) listing.append(element("div", `remark ${step.severity}`, step.note));
-  }
+  $("no-source").hidden = hasSource;
+  $("no-source").textContent = placeName(place)
+    ? "That file was not found. Name its folder with --source-dir."
+    : "The image has no line information here.";
   $("source").replaceChildren(listing);
-  reveal($("source"), current, true);
+  if (rows.length) reveal($("source"), listing.querySelector(".current"), true);
 }
 
 function showCode(step) {

@@ -41,6 +41,12 @@ class Timeline {
     return (index + (at - steps[index].at) / (steps[index + 1].at - steps[index].at)) / lastStep;
   }
 
+  // A phase or an initializer reaches on to the next step, which leaves room for its name.
+  placeOfEnd(end, kind) {
+    const place = this.placeOfTime(end);
+    return this.toScale || kind === "call" ? place : Math.ceil(place * lastStep - 1e-6) / lastStep;
+  }
+
   stepNear(place) {
     if (!this.toScale) return Math.round(place * lastStep);
     const before = lastUpTo(steps, place * boot.instructions, (step) => step.at);
@@ -90,7 +96,7 @@ class Timeline {
     const filled = []; // how far each row is drawn; slivers beneath that are skipped
     for (const [name, kind, start, end, depth] of boot.spans) {
       const from = Math.max(this.inView(this.placeOfTime(start)), 0);
-      const to = Math.min(this.inView(this.placeOfTime(end)), 1);
+      const to = Math.min(this.inView(this.placeOfEnd(end, kind)), 1);
       if (to <= from || to < (filled[depth] ?? 0)) continue;
       filled[depth] = Math.max(to, from + 3 * pixel);
       const bar = element("div", `span ${kind}`, to - from > 24 * pixel ? boot.names[name] : "");
