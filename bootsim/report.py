@@ -93,17 +93,12 @@ class FinalState:
             near = did_you_mean(name, self.variable_names())
             raise InputError(f"{self._image.path} has no variable {name}.{near}")
         data, declared = self.read(variable.address, variable.size), self._image.debug.variable(variable)
-        words = declared.type_name.split() if declared else []
-        if len(data) not in (1, 2, 4, 8) or (
-            declared and (declared.kind in ("class", "bytes") or "[" in declared.type_name)
-        ):
+        number = declared.number if declared else "unsigned"
+        if not number or len(data) not in (1, 2, 4, 8):
             return data
-        if declared and declared.kind == "scalar" and {"float", "double"} & set(words):
-            return float(struct.unpack("<f" if len(data) == 4 else "<d", data)[0])
-        signed = declared is not None and declared.kind == "scalar" and "unsigned" not in words
-        return int.from_bytes(
-            data, "little", signed=signed and any(w.startswith(("int", "long", "short", "signed")) for w in words)
-        )
+        if number == "float" and len(data) > 1:
+            return float(struct.unpack({2: "<e", 4: "<f", 8: "<d"}[len(data)], data)[0])
+        return int.from_bytes(data, "little", signed=number == "signed")
 
 
 class Report(NamedTuple):

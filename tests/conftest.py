@@ -1,3 +1,7 @@
+from command import bootsim_command as bootsim_command
+from command import project as project
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--all-variants",

@@ -116,10 +116,17 @@ def _snapshot_of(image: Path, pattern: str | None) -> Path | None:
     return Path(pattern.replace("{name}", image.stem).replace("{folder}", Path(os.path.abspath(image)).parent.name))
 
 
-def _refuse_to_overwrite(output: Path, inputs: list[Path | None]) -> None:
+def _is_elf(path: Path) -> bool:
     """With `-o build/*.elf`, a forgotten file name would cost an image."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def _refuse_to_overwrite(output: Path, inputs: list[Path | None]) -> None:
     is_input = os.path.realpath(output) in {os.path.realpath(path) for path in inputs if path}
-    if is_input or output.suffix.lower() in (".elf", ".axf", ".toml"):
+    if is_input or _is_elf(output):
         raise InputError(f"--output {output} would overwrite an image or a file of settings. Name another file.")
     if os.path.isdir(output):
         raise InputError(f"--output {output} is a folder. Name a file in it.")

@@ -32,6 +32,7 @@ class Variable(NamedTuple):
     is_const: bool
     has_runtime_constructor: bool  # a constructor of its class exists as code, inlined or not
     unit_has_initializer: bool
+    number: Literal["", "signed", "unsigned", "float"] = ""  # how to read it; empty for a class or an array
 
 
 class DebugInfo:

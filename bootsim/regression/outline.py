@@ -83,8 +83,10 @@ def sequence(report: Report) -> list[str]:
 
 
 def outline(report: Report) -> list[str]:
+    # Whether an initializer that died had begun on its object depends on how the optimiser ordered the stores.
+    ran = [i if i.status == "returned" or report.reached else i._replace(constructs=()) for i in report.initializers]
     return [
-        *sequence(report),
+        *sequence(report._replace(initializers=tuple(ran))),
         ending(report),
         *(f"never {step}" for step in steps(report.not_run)),
         *sorted(f"{finding.severity} {key}" for key, finding in lasting(report.findings).items()),

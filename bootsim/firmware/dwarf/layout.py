@@ -86,6 +86,14 @@ class Layout:
         is_byte = own(element, "DW_AT_encoding") in _CHARACTER_ENCODINGS or name_of(element) == "byte"
         return "bytes" if is_byte and any(layer.tag == "DW_TAG_array_type" for layer in stack) else "scalar"
 
+    def number(self, entry: DIE | None) -> Literal["", "signed", "unsigned", "float"]:
+        """By DW_ATE_float, DW_ATE_signed and DW_ATE_signed_char (DWARF 5, 7.8)."""
+        bare = layers(entry, (*_ALIASES, "DW_TAG_enumeration_type"))[-1] if entry else None
+        if bare is None or bare.tag not in (*_POINTERS, "DW_TAG_base_type", "DW_TAG_enumeration_type"):
+            return ""
+        encoding = own(bare, "DW_AT_encoding")
+        return "float" if encoding == 0x04 else "signed" if encoding in (0x05, 0x06) else "unsigned"
+
     def _is_storage(self, entry: DIE) -> bool:
         """Whether a class is no more than a wrapper of raw bytes, as std::aligned_storage is."""
         if any(child.tag == "DW_TAG_subprogram" for child in children(entry)) and not name_of(entry).startswith(

@@ -37,6 +37,7 @@ class Reader:
             is_const=is_const(its_type),
             has_runtime_constructor=self.variables.has_runtime_constructor(entry),
             unit_has_initializer=self.variables.unit_has_initializer(entry),
+            number=self.layout.number(its_type),
         )
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:

@@ -1,0 +1,12 @@
+#pragma once
+
+class Sensor {
+public:
+    Sensor();
+    int celsius() const;
+
+private:
+    int offset;
+};
+
+extern Sensor sensor;
