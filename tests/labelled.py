@@ -43,7 +43,8 @@ class Label:
         remaining = iter(constructed)
         if not all(name in remaining for name in self.recipe.get("constructs", [])):
             problems.append(f"constructed {constructed}, not {self.recipe['constructs']}")
-        text = "\n".join(line for f in report.findings for line in (f.message, *f.details, *f.fixes))
+        text = "\n".join(line for f in report.findings for line in (f.message, f.label, *f.details, *f.fixes))
+        text += "".join(f"\n{assumption.text}" for assumption in report.assumptions)
         problems += [
             f"does not say {phrase!r}:\n{text}" for phrase in self.recipe.get("says", []) if phrase not in text
         ]

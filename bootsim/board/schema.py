@@ -141,6 +141,7 @@ _LAYOUT = {
     "system_clocks": _list_of(_TEXT),
     "pll_select": _TEXT,
     "pll_clocks": _list_of(_TEXT),
+    "pll_factors": _list_of(_TEXT),
 }
 _REGION = {
     "kind": _one_of("flash", "ram", "rom", "external"),

@@ -28,9 +28,8 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
     elif stop.kind == "limit":
         message = stop.text or f"the budget ran out after {stop.moment.at:,} instructions, in {function}"
     elif registers:
-        message = (
-            f"{function} waits on {listing([evidence.register_name(r) for r in registers])}, which is not modelled"
-        )
+        names = listing([evidence.register_name(register) for register in registers])
+        message = f"{function} waits on {names}, which {'are' if registers[1:] else 'is'} not modelled"
     elif stop.kind == "stuck":
         message = f"{function} cannot go on: {stop.text}"
     elif death and (missing := _missing_code(evidence)):

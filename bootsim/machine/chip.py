@@ -20,7 +20,7 @@ from bootsim.machine.peripherals.bus import Bus
 from bootsim.machine.system_control import SystemControl
 
 # What an event costs the host, in instructions' worth. Budgets count this effort, so that they bound the time taken.
-_EXCEPTION_EFFORT, _TRAP_EFFORT = 2_500, 500
+EXCEPTION_EFFORT, _TRAP_EFFORT = 2_500, 500
 _POLLS_BEFORE_HURRY = 16
 _EXC_RETURN = 0xFF00_0000
 _FIRST_LOADER_SVC = 0x10  # Nordic's SoftDevices take the numbers from here up
@@ -258,7 +258,7 @@ class Chip:
             self.cpu.pause()
 
     def _enter(self, number: int) -> None:
-        self.extra_effort += _EXCEPTION_EFFORT
+        self.extra_effort += EXCEPTION_EFFORT
         self.observer.entering_exception(number)
         self.fault(self.exceptions.enter(number))
 

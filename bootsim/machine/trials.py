@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from bootsim.machine.chip import Chip, Observer
+from bootsim.machine.chip import EXCEPTION_EFFORT, Chip, Observer
 from bootsim.machine.cpu import PC
 
 _RELEASED_WITHIN = 3  # further polls
+_FREE_INTERRUPTS = 8
 _BRANCH_TO_SELF = b"\xfe\xe7"
 
 
@@ -83,8 +84,11 @@ class Trials:
             twin.counters[question.address] = twin.bus.read(question.address, question.size)
         twin.observer = trial = Trial(twin, question, 100 if counting else _RELEASED_WITHIN)
         self.on_block = trial.blocks.__setitem__
-        end = twin.effort + effort
-        while not twin.halted and not twin.asleep and twin.effort < end:
+        start, taken = twin.effort, twin.exceptions.taken
+        # A few interrupts are free, or a fast tick would leave the polling code no turn.
+        while not (twin.halted or twin.asleep) and twin.effort - start < effort + EXCEPTION_EFFORT * min(
+            twin.exceptions.taken - taken, _FREE_INTERRUPTS
+        ):
             twin.run(min(effort, 250))
         self.on_block = None
         trial.trapped = bool(twin.halted) or twin.memory.read(twin.cpu.get(PC), 2) == _BRANCH_TO_SELF

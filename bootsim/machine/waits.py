@@ -16,6 +16,7 @@ _PATIENCE = 12_000  # effort with no new code, before the first look
 _GLANCE = 600  # instructions over which a wait must leave RAM nearly alone
 _FEW_TICKS, _MANY_TICKS = 20, 12_000  # interrupts that change nothing for the waiting code
 _LONG_PATIENCE, _LONGEST_LOOK = 150_000, 800_000  # effort before, and of, a look for a cycle of any length
+_IDLE_CYCLES = 1 << 29  # for which threads may all sleep, with an interrupt enabled that we cannot raise
 _FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
 
 
@@ -33,7 +34,8 @@ class Waits:
         self._idling: Loop | None = None
         self._skipped: tuple[frozenset[int], int, int] = (frozenset(), 0, 0)  # a loop's code, turns, instructions
         self._states: set[int] | None = None
-        self._quiet_from = self._chip.effort, self._chip.exceptions.taken
+        self._quiet_from = self._chip.effort
+        self._tried: set[int] = set()
         self._long_look_after = _LONG_PATIENCE
 
     @cached_property
@@ -73,25 +75,24 @@ class Waits:
     def _ends_in_long_look(self) -> bool:
         """Finds what single steps cannot: a long turn, a counter that wraps, or a scheduler that only idles."""
         chip = self._chip
-        quiet_for = chip.effort - self._quiet_from[0]
+        quiet_for = chip.effort - self._quiet_from
         if quiet_for < self._long_look_after:
             return False
         self._long_look_after = 3 * quiet_for
-        if chip.exceptions.has_threads and chip.cycles - self._quiet_since > _FOR_EVER // 4 and self._may_be_woken():
+        if chip.exceptions.has_threads and chip.cycles - self._quiet_since > _IDLE_CYCLES and self._may_be_woken():
             return True
         cycle = find_cycle(self._solver.trials, chip.save(), min(quiet_for // 4, _LONGEST_LOOK))
         if not cycle:
             return False
         if unknown := [address for address in cycle.wait.registers if not chip.addresses.is_modelled(address)]:
-            if (
-                not chip.next_event()
-                or chip.exceptions.taken - self._quiet_from[1] > 8
-                or quiet_for > 4 * _LONGEST_LOOK
-            ):
+            untried = [address for address in unknown if address not in self._tried]
+            self._tried.update(untried)
+            if any(self._solver.release(address & ~3, 4) for address in untried):
+                return True
+            if not chip.next_event() or quiet_for > 4 * _LONG_PATIENCE:  # or a timeout may yet end it
                 chip.halt("stuck", wait=Wait(cycle.wait.code, registers=tuple(unknown)))
-        elif cycle.is_exact and not chip.next_event() and not chip.exceptions.most_urgent():
-            if not self._may_be_woken(cycle.wait):
-                chip.halt("hang", wait=cycle.wait._replace(registers=()))
+        elif cycle.is_exact and not (chip.next_event() or chip.exceptions.pending or self._may_be_woken(cycle.wait)):
+            chip.halt("hang", wait=cycle.wait._replace(registers=()))
         return chip.halted is not None
 
     def _may_be_woken(self, wait: Wait | None = None) -> bool:

@@ -143,7 +143,8 @@ class RamSetup:
                 setup.attempt = sweep if sweep.is_loop or sweep.end >= setup.section.end else setup.attempt
         for setup in touched:
             # A loop that runs past the end of its own section undoes the next one's set-up.
-            overruns = sweep.sets_up and sweep.is_loop and setup.sweeps and setup.kind in ("data", "bss")
+            is_set_up = setup.sweeps and setup.kind in ("data", "bss")
+            overruns = is_set_up and sweep.is_loop and (sweep.sets_up or self._clears(sweep, setup))
             for write in sweep.writes:
                 self._mark(setup, write, sweep if overruns and setup.sweeps[-1] is not sweep else None)
 
@@ -171,6 +172,12 @@ class RamSetup:
         first = sweep.writes[0]
         is_again = first.scope.kind == "startup" and not first.merged and first.end > setup.section.address - 64
         return is_wide and matching == covered and is_again and self._opens(sweep, setup) and sweep.is_dense
+
+    def _clears(self, sweep: Sweep, setup: SectionSetup) -> bool:
+        section, first = setup.section, sweep.writes[0]
+        covers = sweep.start <= section.address and sweep.end > section.end - 4 and not first.merged and sweep.is_dense
+        is_wide = first.scope.kind == "startup" and covers and self.crosses_variables(sweep.start, sweep.end)
+        return is_wide and not any(any(write.written or b"") for write in sweep.writes)
 
     @staticmethod
     def _opens(sweep: Sweep, setup: SectionSetup) -> bool:

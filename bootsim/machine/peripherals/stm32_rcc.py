@@ -31,6 +31,10 @@ class ClockControl(Device):
     def _is_ready(self, source: Bits | None) -> bool:
         return source is None or bool(self.peek(source.address) & source.mask)
 
+    def _unset(self) -> list[str]:
+        """The PLL's factors that are 0, which the manual calls a wrong configuration."""
+        return [name for name in self.settings.get("pll_factors", ()) if not self.bus.get(self.field(name))]
+
     def follow(self, follower: Follower) -> int:
         # These two have a memory, so `write` keeps them in the stored word.
         return self.bus.get(follower.status) if follower.status in self._selectors else super().follow(follower)
@@ -46,7 +50,9 @@ class ClockControl(Device):
         super().write(address, value, lanes)
         for enable in kept:
             bus.put(enable, 1)
-        bus.put(pll, bus.get(self._enables[pll]) and (locked or self._is_ready(self._source(pll))))
+        bus.put(
+            pll, bus.get(self._enables[pll]) and (locked or (self._is_ready(self._source(pll)) and not self._unset()))
+        )
         bus.put(switch, bus.get(self._enables[switch]) if self._is_ready(self._source(switch)) else running)
         remove = self.field("CSR.RMVF")
         if address == remove.address and value & remove.mask:
@@ -55,6 +61,8 @@ class ClockControl(Device):
     def explain(self, follower: Follower) -> str:
         status, enable = follower.status, self._enables[follower.status]
         if status in self._selectors and self.bus.get(status) != self.bus.get(enable):
+            if status == self.field("CR.PLLRDY") and (unset := self._unset()):
+                return f"{status.name} stays clear: the PLL cannot lock with {' and '.join(unset)} at 0"
             source = self._source(status)
             assert source
             cause = f"{self._enables[source].name} is clear" if not self.bus.get(self._enables[source]) else "unlocked"

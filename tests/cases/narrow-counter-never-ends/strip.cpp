@@ -4,7 +4,7 @@ volatile uint8_t pixels[300];
 
 struct Strip {
     Strip() {
-        for (uint8_t led = 0; led < at_run_time(300); led++) pixels[led] = 0;
+        for (volatile uint8_t led = 0; led < at_run_time(300); led = led + 1) pixels[led] = 0;
     }
 };
 Strip strip;
