@@ -26,7 +26,8 @@ def test_a_global_is_read_by_name_and_type():
         volatile int seed = 3;
         typedef float real; typedef int16_t offset;
         namespace app { int below = -seed; } uint8_t high = 252 + seed; float half = seed / 2.0f;
-        enum Mode { OFF = -1 }; Mode mode = Mode(2 - seed); real third = seed; offset shift = -seed; char tag[4] = "abc";
+        enum Mode { OFF = -1 }; Mode mode = Mode(2 - seed);
+        real third = seed; offset shift = -seed; char tag[4] = "abc";
         int main() { return app::below + high + half + third + shift + mode + tag[seed]; }"""
     report = bootsim.trace(build({"main.cpp": source}), "stm32f4")
     names = ("app::below", "high", "half", "tag", "third", "shift", "mode")
