@@ -181,6 +181,10 @@ def objects(tmp_path):
     return tmp_path
 
 
+def test_startup_code_of_ones_own_is_no_c_library():
+    assert inspect_file(SAMPLES / "lessons/runtime/minimal.elf").runtime.libc is None
+
+
 def libc_bytes(folder):
     return inspect_file(folder / "fw.elf", map_file=folder / "fw.map", only=["runtime"]).runtime.libraries[0].flash
 

@@ -1,5 +1,7 @@
 import pytest
+from toolchain import SAMPLES
 
+from bootsim.firmware.image import load_image
 from bootsim.firmware.names import is_constructor, is_destructor, readable
 
 
@@ -37,3 +39,18 @@ def test_a_name_that_would_grow_without_end_stays_mangled():
 
     assert readable(doubling(1)) == "f(P<int, int>, P<P<int, int>, P<int, int> >)"
     assert readable(doubling(36)) == doubling(36)
+
+
+@pytest.mark.parametrize(
+    ("name", "raw"),
+    [
+        ("core_clock", "_Z10core_clockv"),
+        ("core_clock()", "_Z10core_clockv"),
+        ("core_clock()::clock", "_ZZ10core_clockvE5clock"),
+        ("guard variable for core_clock()::clock", "_ZGVZ10core_clockvE5clock"),
+        ("Clock::Clock", "_ZN5ClockC1Eii"),
+    ],
+)
+def test_a_symbol_is_found_by_its_readable_name(name, raw):
+    symbols = load_image(SAMPLES / "lessons/static-init-order/first-use.elf").symbols
+    assert symbols.find(name) == symbols.addresses[raw]

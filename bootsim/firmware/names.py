@@ -32,6 +32,17 @@ def readable(raw: str) -> str:
     return _as_rust_path(text) if name[-20:-17] == "17h" else text
 
 
+def without_parameters(name: str) -> str:
+    """A readable name without its own parameter list. That of the function around a local static stays."""
+    head, bracket, qualifiers = name.rpartition(")")
+    depth = 1
+    for index in reversed(range(len(head))) if bracket and re.fullmatch(r"[ a-z&]*", qualifiers) else ():
+        depth += {")": 1, "(": -1}.get(head[index], 0)
+        if not depth:
+            return head[:index]
+    return name
+
+
 def _may_explode(name: str) -> bool:
     """Back references multiply the length, so a name of 300 characters could take the demangler hours."""
     if name.count("S") < 16:

@@ -1,5 +1,6 @@
 """The symbol table, indexed by name and by address."""
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from bootsim.firmware.elf import ElfFile
 from bootsim.firmware.files import MEGABYTE
-from bootsim.firmware.names import readable
+from bootsim.firmware.names import readable, without_parameters
 
 NOTYPE, OBJECT, FUNC, SECTION, FILE = range(5)
 LOCAL, WEAK = 0, 2
@@ -158,9 +159,10 @@ class SymbolTable:
         """The address of a symbol, by its raw or its readable name; a function's parameters may be left out."""
         if name in self.addresses:
             return self.addresses[name]
-        word = name.partition("(")[0].rpartition("::")[2].partition("<")[0].lstrip("~")
+        # Demangling is slow, and a name's identifiers stand in the mangled one as they are.
+        may_match = re.compile("|".join(re.findall(r"\w+", name))).search
         for raw, address in self.addresses.items():
-            if word in raw and name in (readable(raw), readable(raw).partition("(")[0]):
+            if may_match(raw) and name in (text := readable(raw), without_parameters(text)):
                 return address
         return None
 

@@ -64,7 +64,8 @@ def _libc(image: Image, names: str, pieces: list[Piece]) -> tuple[str | None, st
     pointer = image.symbols.addresses.get("_impure_ptr")
     if pointer is not None and (state := image.symbols.object_at(image.word(pointer) or 0)):
         return "newlib-nano" if state.size < _SMALL_REENT else "newlib", f"its struct _reent has {state.size} bytes"
-    if not (symbol := _find("__libc_init_array|__malloc_free_list|_impure_ptr|__errno", names)):
+    symbol = _find("__malloc_free_list|_impure_ptr|__errno", names) or _library_walker(image)
+    if not symbol:
         return None, None
     paths = b"\0".join(
         [*{piece.archive.encode() for piece in pieces}, *map(image.section_data, (".debug_line_str", ".debug_str"))]
@@ -73,3 +74,12 @@ def _libc(image: Image, names: str, pieces: list[Piece]) -> tuple[str | None, st
         if re.search(folder, paths):
             return libc, "a path in the map or the debug info says so"
     return "newlib or picolibc", f"it has {symbol}"
+
+
+def _library_walker(image: Image) -> str | None:
+    """Firmware without a C library often defines this function itself. newlib and picolibc have it in init.c."""
+    name = "__libc_init_array"
+    if name not in image.symbols.addresses:
+        return None
+    file = image.debug.frames(image.symbols.addresses[name])[-1].file
+    return None if file and not file.endswith("init.c") else name

@@ -66,7 +66,7 @@ def _fit(name: str, room: int) -> str:
     return name if len(name) <= room else f"{name[:head]}...{name[len(name) - max(room - 3 - head, 0) :]}"
 
 
-def _table(heading: Sequence[str], rows: Sequence[Sequence[str]], columns: int, indent: int = 2) -> Iterator[Line]:
+def table_lines(heading: Sequence[str], rows: Sequence[Sequence[str]], columns: int, indent: int = 2) -> Iterator[Line]:
     """A heading that starts with ">" aligns its column to the right. The widest column gives way until all fit."""
     titles = [title.lstrip(">") for title in heading]
     shown = [titles] if any(titles) and rows else []
@@ -82,28 +82,25 @@ def _table(heading: Sequence[str], rows: Sequence[Sequence[str]], columns: int, 
         yield [(" " * indent + "  ".join(cells).rstrip(), "dim" if row is titles else "")]
 
 
-table_lines = _table  # The lessons draw their tables the same way.
-
-
 def _hex(address: int | None) -> str:
     return "" if address is None else f"0x{address:08x}"
 
 
 def _memory(memory: MemoryMap, columns: int) -> Iterator[Line]:
-    yield from _table(("", "", "", ">", ""), [_region_row(region) for region in memory.regions], columns)
+    yield from table_lines(("", "", "", ">", ""), [_region_row(region) for region in memory.regions], columns)
     yield []
     rows = [
         (s.name, _hex(s.address), _hex(s.load_address) or "-", f"{s.size:,}", s.access, _whereabouts(s))
         for s in memory.sections
     ]
-    yield from _table(("section", "runs at", "loaded at", ">bytes", "", ""), rows, columns)
+    yield from table_lines(("section", "runs at", "loaded at", ">bytes", "", ""), rows, columns)
     segments = [
         (str(number), _hex(s.address), _hex(s.load_address), f"{s.file_size:,}", f"{s.memory_size:,}", s.access)
         for number, s in enumerate(memory.segments)
     ]
     if segments:
         yield []
-        yield from _table(("segment", "runs at", "loaded at", ">in file", ">in memory", ""), segments, columns)
+        yield from table_lines(("segment", "runs at", "loaded at", ">in file", ">in memory", ""), segments, columns)
 
 
 def _region_row(region: RegionUse) -> tuple[str, ...]:
@@ -132,7 +129,7 @@ def _vectors(table: VectorTable, columns: int) -> Iterator[Line]:
         rows.append(("", f"{len(defaults)} more", _hex(defaults[0].value), defaults[0].handler or "one shared handler"))
     if empty := sum(not v.value and v.name != "reserved" for v in table.entries[2:]):
         rows.append(("", f"{empty} more", _hex(0), "no handler"))
-    yield from _table((">", "", "", ""), rows, columns)
+    yield from table_lines((">", "", "", ""), rows, columns)
 
 
 def _tables(tables: list[FunctionTable], columns: int) -> Iterator[Line]:
@@ -152,7 +149,7 @@ def _tables(tables: list[FunctionTable], columns: int) -> Iterator[Line]:
             )
             for number, entry in enumerate(table.entries, 1)
         ]
-        yield from _table((">", "", "", "", ""), rows, columns, 4)
+        yield from table_lines((">", "", "", "", ""), rows, columns, 4)
 
 
 def _vtables(vtables: list[Vtable], columns: int) -> Iterator[Line]:
@@ -162,7 +159,7 @@ def _vtables(vtables: list[Vtable], columns: int) -> Iterator[Line]:
             ("vptr ->" if slot.offset in vtable.address_points else "", f"+{slot.offset}", _slot_text(slot))
             for slot in vtable.slots
         ]
-        yield from _table(("", ">", ""), rows, columns, 4)
+        yield from table_lines(("", ">", ""), rows, columns, 4)
 
 
 def _slot_text(slot: Slot) -> str:
@@ -176,7 +173,7 @@ def _slot_text(slot: Slot) -> str:
 def _largest(largest: Largest, columns: int) -> Iterator[Line]:
     def listed(title: str, symbols: list[Large]) -> Iterator[Line]:
         rows = [(f"{s.size:,}", _hex(s.address), s.section, s.name) for s in symbols]
-        return _table((">bytes", "address", "section", title), rows, columns)
+        return table_lines((">bytes", "address", "section", title), rows, columns)
 
     yield from listed("object", largest.objects)
     if largest.objects and largest.functions:
@@ -203,14 +200,14 @@ def _runtime(runtime: Runtime, columns: int) -> Iterator[Line]:
     if runtime.libraries:
         yield []
         rows = [(share.library, f"{share.flash:,}", f"{share.ram:,}") for share in runtime.libraries]
-        yield from _table(("bytes from", ">flash", ">RAM"), rows, columns)
+        yield from table_lines(("bytes from", ">flash", ">RAM"), rows, columns)
         how = "Exact, from the map." if runtime.exact else "Estimated from symbols; --map FILE gives exact figures."
         yield from wrapped(how, columns, ("  ", ""), style="dim")
 
 
 def _sections(sections: list[InputSection], columns: int) -> Iterator[Line]:
     rows = [(f"{s.size:,}", s.access, s.name, "" if s.has_contents else "no contents in the file") for s in sections]
-    return _table((">bytes", "", "section", ""), rows, columns)
+    return table_lines((">bytes", "", "section", ""), rows, columns)
 
 
 def _symbols(symbols: list[InputSymbol], columns: int) -> Iterator[Line]:
@@ -224,7 +221,7 @@ def _symbols(symbols: list[InputSymbol], columns: int) -> Iterator[Line]:
         ]
         if rows:
             yield from wrapped(title, columns, ("  ", ""), style="cyan")
-            yield from _table(("", "", ">", "")[: len(rows[0])], rows, columns, 4)
+            yield from table_lines(("", "", ">", "")[: len(rows[0])], rows, columns, 4)
 
 
 def _relocations(patches: list[Patch], columns: int) -> Iterator[Line]:
