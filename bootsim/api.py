@@ -19,7 +19,7 @@ def trace(
     board: AnyPath | None = None,
     until: str | None = None,
     *,
-    config: AnyPath | Config | None = None,
+    config: AnyPath | None = None,
     **options: Unpack[Keywords],
 ) -> Report:
     """Boots a firmware ELF and reports on it. docs/api.md describes the options.
@@ -29,10 +29,13 @@ def trace(
 
     Raises InputError if the image, the board or an option is unusable. Faults of the firmware are in the report.
     """
-    if not isinstance(config, Config):
-        config = Config() if config is None else load_config(config)
-    chosen = config.options(path, board=board, until=until, **options)
-    report = trace_image(load_image(Path(path)), chosen)
+    chosen = (Config() if config is None else load_config(config)).options(path, board=board, until=until, **options)
+    return trace_whole(load_image(Path(path)), chosen)
+
+
+def trace_whole(image: Image, options: Options) -> Report:
+    """Ctrl-C raises KeyboardInterrupt, as it does anywhere else."""
+    report = trace_image(image, options)
     if report.interrupted:
         raise KeyboardInterrupt
     return report

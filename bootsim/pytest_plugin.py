@@ -1,18 +1,11 @@
 """The `boot` fixture. pytest loads this module in every project where bootsim is installed, so it imports nothing."""
 
-from typing import TYPE_CHECKING, Any, Protocol, Unpack
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
-    from bootsim.options import AnyPath, Keywords
-    from bootsim.testing import Boot
-
-
-class BootFixture(Protocol):
-    def __call__(
-        self, path: "AnyPath", board: "AnyPath | None" = None, until: str | None = None, **options: "Unpack[Keywords]"
-    ) -> "Boot": ...
+    from bootsim.testing import Booter
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,13 +15,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture(scope="session")
-def boot(pytestconfig: pytest.Config) -> BootFixture:
+def boot(pytestconfig: pytest.Config) -> "Booter":
     """boot(path, board=None, until="main", ...) traces a firmware ELF and returns its report, with assertions."""
-    from bootsim.api import trace
     from bootsim.config import find_config, load_config
     from bootsim.errors import InputError
     from bootsim.render.terminal import printable
-    from bootsim.testing import Boot
+    from bootsim.testing import Booter
 
     named, update = (pytestconfig.getoption(f"bootsim_{name}") for name in ("config", "update_snapshots"))
     try:
@@ -37,12 +29,4 @@ def boot(pytestconfig: pytest.Config) -> BootFixture:
         )
     except InputError as error:
         raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
-
-    def boot(path: "AnyPath", board: "AnyPath | None" = None, until: str | None = None, **options: Any) -> Boot:
-        __tracebackhide__ = True
-        try:
-            return Boot.of(trace(path, board, until, **{"config": config, **options}), update)
-        except InputError as error:
-            raise InputError(printable(str(error))) from None  # without our frames, which tell the user nothing
-
-    return boot
+    return Booter(config, update)

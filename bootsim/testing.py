@@ -1,11 +1,15 @@
 """A report with assertions. They raise AssertionError with the diagnosis, so any test framework can use them."""
 
-from typing import NoReturn
+from pathlib import Path
+from typing import NoReturn, Unpack
 
+from bootsim.api import trace_whole
 from bootsim.checks.catalog import rule_named
 from bootsim.checks.evidence import listing
+from bootsim.config import Config, load_config
 from bootsim.errors import InputError, did_you_mean
-from bootsim.options import AnyPath
+from bootsim.firmware.image import Image, load_image
+from bootsim.options import AnyPath, Keywords
 from bootsim.regression.budgets import overruns, parse_budget
 from bootsim.regression.outline import is_cut_short
 from bootsim.regression.suppressions import is_about
@@ -115,3 +119,40 @@ class Boot(Report):
         if checked.findings != self.findings:
             causes = [checked.errors[-1], *self.errors[:1]]
             raise AssertionError("\n".join(plain(finding_lines(finding, _COLUMNS)) for finding in causes).rstrip())
+
+
+class Booter:
+    """What the `boot` fixture is. It takes the arguments of `bootsim.trace`."""
+
+    def __init__(self, config: Config | None = None, update_snapshots: bool = False) -> None:
+        self._config = config or Config()
+        self._update_snapshots = update_snapshots
+        self._last: Image | None = None
+
+    def __call__(
+        self,
+        path: AnyPath,
+        board: AnyPath | None = None,
+        until: str | None = None,
+        *,
+        config: AnyPath | None = None,
+        **options: Unpack[Keywords],
+    ) -> Boot:
+        try:
+            settings = self._config if config is None else load_config(config)
+            report = trace_whole(self._load(path), settings.options(path, board=board, until=until, **options))
+        except InputError as error:
+            raise InputError(printable(str(error))) from None  # without our frames, which tell the user nothing
+        return Boot.of(report, self._update_snapshots)
+
+    def _load(self, path: AnyPath) -> Image:
+        """Tests boot one file many times, and reading its debug info is half of a small trace."""
+        image, last = load_image(Path(path)), self._last
+        if last and (last.path, last.elf.sample_board, last.elf.data) == (
+            image.path,
+            image.elf.sample_board,
+            image.elf.data,
+        ):
+            return last
+        self._last = image
+        return image

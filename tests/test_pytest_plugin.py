@@ -57,6 +57,14 @@ def test_a_misspelt_rule_is_refused(boots):
         boots["hello"].assert_finding("hangs")
 
 
+def test_a_rebuilt_image_is_read_again(boot, tmp_path):
+    outcomes = []
+    for name in ("vptr-lucky-order", "vptr-lucky-order", "null-vptr"):
+        (tmp_path / "fw.elf").write_bytes(sample(name).read_bytes())
+        outcomes.append(boot(tmp_path / "fw.elf", "stm32f4").outcome)
+    assert outcomes == ["main", "main", "fault"]
+
+
 def run_pytest(folder, *words):
     command = [sys.executable, "-m", "pytest", "-q", *words]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)

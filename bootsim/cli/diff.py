@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bootsim.api import trace_image
+    from bootsim.api import trace_whole
     from bootsim.firmware.image import load_image
     from bootsim.regression.diff import diff
     from bootsim.render import terminal
@@ -29,9 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     reports = []
     for image in [load_image(arguments.old), load_image(arguments.new)]:
         with showing_progress(options) as watched:
-            reports.append(trace_image(image, watched))
-        if reports[-1].interrupted:
-            raise KeyboardInterrupt
+            reports.append(trace_whole(image, watched))
     difference = diff(*reports)
     if arguments.format == "json":
         sys.stdout.write(diff_json(difference))
