@@ -162,6 +162,7 @@ def test_a_suppression_is_unused_only_if_no_image_needs_it(bootsim_command):
     alone = bootsim_command(*words)
     assert (alone.status, alone.err) == (0, "bootsim: unused suppression: no finding matches order-dependence\n")
     assert bootsim_command(*words, LUCKY).err == ""
+    assert bootsim_command(*words, sample("bss-loop-short")).err == ""
     assert bootsim_command(*words, sample("null-vptr")).err == ""
 
 

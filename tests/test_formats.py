@@ -43,7 +43,8 @@ def validate(document):
     [
         ["trace", *(f"sample:{path.parent.name}" for path in SAMPLES.glob("*/sample.toml")), "missing.elf"],
         ["trace", HELLO, "--until", "exit", "-vv"],
-        ["trace", "sample:vptr-lucky-order", "--ignore", "order-dependence", "--ignore", "hang", "--budget", "stack=1"],
+        ["trace", "sample:vptr-lucky-order", "--ignore", "order-dependence", "--ignore", "hang"],
+        ["trace", HELLO, "--budget", "stack=1"],
         ["diff", DEAD, HELLO],
         ["diff", HELLO, "sample:vptr-lucky-order"],
     ],

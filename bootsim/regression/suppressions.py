@@ -94,6 +94,7 @@ def suppress(report: Report, suppressions: Sequence[Suppression]) -> Report:
             kept.append(finding._replace(details=(*finding.details, f"not ignored: {why}")))
         else:
             kept.append(finding)
-    # A boot that fell short says nothing of the findings that its remainder would have had.
-    unused = [suppression for suppression in suppressions if report.reached and suppression not in used]
+    # A boot that fell short or went wrong says nothing of the findings that it will have once mended.
+    is_sound = report.reached and not any(finding.severity == "error" for finding in kept)
+    unused = [suppression for suppression in suppressions if is_sound and suppression not in used]
     return report._replace(findings=tuple(kept), suppressed=tuple(suppressed), unused_suppressions=tuple(unused))
