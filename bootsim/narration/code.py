@@ -36,10 +36,14 @@ def sources(steps: Iterable[Step], search: Sequence[Path]) -> dict[str, dict[int
 
 
 def disassembly(image: Image, steps: Iterable[Step], found: dict[str, dict[int, str]]) -> list[Instruction]:
-    lacking = (step for step in steps if not any(line in found.get(file, ()) for file, line in _places(step)))
+    lacking = (step for step in steps if not _has_source(step, found))
     addresses = list(dict.fromkeys(step.pc for step in lacking if step.pc is not None))[:MAX_LISTINGS]
     listed = {instruction.address: instruction for pc in addresses for instruction in _around(image, pc)}
     return [_with_target_named(image, listed[address]) for address in sorted(listed)]
+
+
+def _has_source(step: Step, found: dict[str, dict[int, str]]) -> bool:
+    return any(line in found.get(file, ()) for file, line in ([step.place] if step.place else _places(step)))
 
 
 def _around(image: Image, pc: int) -> list[Instruction]:

@@ -172,21 +172,22 @@ class Outline:
         for phase in self._report.phases:
             if phase.section in finding.subjects and phase.at <= at < phase.at + phase.instructions:
                 at = phase.at + phase.instructions - 1  # what a loop got wrong shows once it has ended
-        accesses = self._evidence.ram.accesses
-        nearest = bisect_left(accesses, at, key=lambda access: access.at)
-        access = next((access for access in accesses[nearest : nearest + 1] if access.at == at), None)
-        variable = self._evidence.symbols.object_at(access.address) if access else None
-        is_culprit = variable and variable.name in finding.subjects
-        focus = (access.address, len(access.before)) if access and is_culprit else self._subject_of(finding)
+        step = Step(at, "finding", finding.message, finding.label, True, rule=finding.rule)
+        return Draft(step._replace(focus=self._focus(finding, at)), finding=finding)
+
+    def _focus(self, finding: Finding, at: int) -> tuple[int, int] | None:
+        """The bytes that were not set up, or those being accessed, or else a whole variable that the finding names."""
+        symbols, accesses, stores = self._evidence.symbols, self._evidence.ram.accesses, self._trace.stores
         for setup in self._evidence.ram.sections:
             if setup.section.name in finding.subjects and setup.wrong_bytes:
                 offset = setup.missing.index(1)
-                focus = setup.section.address + offset, setup.missing.rindex(1) + 1 - offset
-        step = Step(at, "finding", finding.message, finding.label, True, focus=focus, rule=finding.rule)
-        return Draft(step, finding=finding)
-
-    def _subject_of(self, finding: Finding) -> tuple[int, int] | None:
-        symbols = self._evidence.symbols
+                return setup.section.address + offset, setup.missing.rindex(1) + 1 - offset
+        access, store = bisect_left(accesses, at, key=lambda access: access.at), bisect_left(stores, (at,))
+        touched = [(a.address, len(a.before)) for a in accesses[access : access + 4] if a.at == at]
+        touched += [(s.address, len(s.data)) for s in stores[store : store + 4] if s.at == at]
+        for address, size in touched:
+            if (variable := symbols.object_at(address)) and variable.name in finding.subjects:
+                return address, size
         addresses = (symbols.find(name) for name in finding.subjects[:4] if not name.startswith("."))
         variables = (symbols.object_at(address) for address in addresses if address is not None)
         return next(((variable.address, variable.size) for variable in variables if variable), None)

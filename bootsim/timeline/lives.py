@@ -50,13 +50,13 @@ def _made_in(image: Image, trace: Trace, lifetimes: Lifetimes, scope: Scope) -> 
         variable, began = construction.variable, construction.at
         write = construction.writes[-1] if construction.writes else None
         call = last_calls.get(variable)
-        if write and lifetimes.origins.is_direct(write):
-            # An inlined constructor also takes in the calls that it makes before and after its stores.
+        constructor = _constructor_at(image, write.pc) if write and lifetimes.origins.is_direct(write) else ""
+        if constructor:  # it also takes in the calls that it makes before and after its stores
             until = made[index + 1].at if index + 1 < len(made) else 1 << 62
-            near = scope.calls[bisect_left(starts, free_from) : bisect_left(starts, until)]
-            if own := _calls_from_same_constructor(image, write.pc, near[:_NEAR_CALLS]):
+            near = scope.calls[bisect_left(starts, free_from) : bisect_left(starts, until)][:_NEAR_CALLS]
+            if own := [other for other in near if _constructor_at(image, other.site) == constructor]:
                 began, call = min(began, own[0].start), own[-1]
-        if call and (call.end is None or call.end > trace.stop.moment.at):
+        if scope.end is None and construction is made[-1] and _died_inside(image, trace, call, constructor):
             life = Life(variable, began)
         elif call and call.end is not None and (not write or write.at <= call.end):
             life = Life(variable, began, call.end, call)
@@ -66,14 +66,18 @@ def _made_in(image: Image, trace: Trace, lifetimes: Lifetimes, scope: Scope) -> 
         yield life
 
 
-def _calls_from_same_constructor(image: Image, pc: int, calls: list[Call]) -> list[Call]:
-    def constructor_at(address: int) -> str:
-        """The outermost that is inlined there. Debug info may lack its mangled name."""
-        names = (frame.function for frame in reversed(image.debug.frames(address)))
-        return next((name for name in names if re.search(r"\b(\w+)(<.*>)?::\1(\(|$)", name)), "")
+def _died_inside(image: Image, trace: Trace, call: Call | None, inlined: str) -> bool:
+    """With nothing to mark the end of the last construction, it is not taken to have finished."""
+    stop = trace.stop.moment
+    if call and (call.end is None or call.end >= stop.at):  # a rehearsal closes the calls that were open
+        return True
+    return _constructor_at(image, stop.pc) == inlined if inlined else not call
 
-    own = constructor_at(pc) if calls else ""
-    return [call for call in calls if own and constructor_at(call.site) == own]
+
+def _constructor_at(image: Image, address: int) -> str:
+    """The outermost that is inlined there. Debug info may lack its mangled name."""
+    names = (frame.function for frame in reversed(image.debug.frames(address)))
+    return next((name for name in names if re.search(r"\b(\w+)(<.*>)?::\1(\(|$)", name)), "")
 
 
 def _local_statics(image: Image, trace: Trace, lifetimes: Lifetimes) -> list[Life]:

@@ -70,7 +70,7 @@ class Ram {
   draw(address, size, severity = "") {
     this.drawn = [address, size, severity];
     const isFocus = (start, length) => size > 0 && start < address + size && address < start + length;
-    $("ram").classList.toggle("wide", size > 32);
+    $("ram").classList.toggle("wide", size > Math.max(32, this.grain));
     $("ram").dataset.severity = severity;
     for (const area of this.areas) {
       let garbage = 0;

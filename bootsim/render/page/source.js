@@ -36,8 +36,8 @@ function framesOf(step) {
 
 // The line that the step names or else, as in findings, the innermost of the user's own.
 function placeToShow(step, frames) {
-  const named = step.place ? [{ file: boot.files[step.place[0]], line: step.place[1] }] : [];
-  const known = [...named, ...frames].filter((place) => place.file && place.line);
+  if (step.place) return { file: boot.files[step.place[0]], line: step.place[1] };
+  const known = frames.filter((place) => place.file && place.line);
   const own = known.filter((place) => !place.file.library);
   return own.find((place) => place.line in place.file.lines) ?? own[0] ?? known[0];
 }
