@@ -225,9 +225,15 @@ def test_every_step_of_a_broken_boot_can_be_shown(visit, name):
 
 
 def test_a_thousand_initializers(visit):
-    objects = "".join(f"[[gnu::init_priority({101 + n})]] Part part{n}({n});\n" for n in range(1000))
-    source = "struct Part { [[gnu::noipa]] Part(int n) : n(n) {} int n; };\n" + objects + "int main() {}"
-    page = visit(build({"main.cpp": source}))
+    # One file stands in for a thousand, which would take a minute to compile.
+    part = "Storage part{0}; [[gnu::constructor]] void make{0}() {{ new (&part{0}) Part({0}); }}\n"
+    source = """
+        #include <new>
+        struct Part { [[gnu::noipa]] Part(int n) : n(n) {} int n; };
+        struct Storage { int n; };
+        int main() {}
+    """
+    page = visit(build({"main.cpp": source + "".join(map(part.format, range(1000)))}))
     page.press("End")
     assert page.text("#tally") == "1,000 of 1,000 constructed"
     page.click("#costs tr:nth-child(700) a")

@@ -27,7 +27,6 @@ def report_html(report: Report) -> str:
         raise ValueError("the page needs a report that was traced with history=True")
     folder = files("bootsim.render") / "page"
     script = '"use strict";\n' + "\n".join((folder / name).read_text("ascii") for name in _SCRIPTS)
-    steps = StepIndex(report.history)
     entries = [*report.initializers, *report.not_run, *report.finalizers]
     rows = entries[:_MAX_ROWS]
     omissions = [f"only the first {_MAX_ROWS:,} initializers are listed"] if len(entries) > len(rows) else []
@@ -38,12 +37,12 @@ def report_html(report: Report) -> str:
             report=report,
             name=PurePath(report.firmware).name,
             verdict=[text for text, _ in verdict_line(report)],
-            steps=steps,
+            steps=StepIndex(report.history),
             rows=rows,
             dearest=max((row.instructions for row in rows), default=0),
             graph=dependency_graph(report),
             omissions=[*report.history.omissions, *omissions],
-            data=page_data(report, report.history, steps),
+            data=page_data(report, report.history),
             style=Markup((folder / "page.css").read_text("ascii")),
             script=Markup(script),
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),

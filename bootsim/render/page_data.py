@@ -21,19 +21,20 @@ class StepIndex:
     """Finds the step for a part of the report."""
 
     def __init__(self, history: History) -> None:
-        self._steps = {_key(step): index for index, step in enumerate(history.steps)}
+        self._findings = [(index, step) for index, step in enumerate(history.steps) if step.rule]
+        self._starts = {
+            step.at: index for index, step in enumerate(history.steps) if step.kind in ("initializer", "destructor")
+        }
 
     def of_finding(self, finding: Finding) -> int | None:
-        return self._steps.get((finding.rule, finding.message, finding.label))
+        """None for one that was added after the trace, as by a snapshot."""
+        alike = (
+            i for i, s in self._findings if (s.rule, s.title) == (finding.rule, finding.message) and s.at >= finding.at
+        )
+        return next(alike, None)
 
     def of_initializer(self, initializer: Initializer) -> int | None:
-        return None if initializer.status == "not-run" else self._steps.get((initializer.at,))
-
-
-def _key(step: Step) -> tuple[object, ...]:
-    if step.kind == "finding":
-        return step.rule, step.title, step.note
-    return (step.at,) if step.kind in ("initializer", "destructor") else ()
+        return None if initializer.status == "not-run" else self._starts.get(initializer.at)
 
 
 class _Table(dict[Any, int]):
@@ -44,9 +45,9 @@ class _Table(dict[Any, int]):
         return self[key]
 
 
-def page_data(report: Report, history: History, index: StepIndex) -> dict[str, Any]:
+def page_data(report: Report, history: History) -> dict[str, Any]:
     names, files, frames = _Table(), _Table(), _Table()
-    findings = {index.of_finding(finding): finding for finding in report.findings}
+    findings = {(finding.rule, finding.message): finding for finding in report.findings}
 
     def stack_number(stack: tuple[SourceFrame, ...]) -> int | None:
         outer = None
@@ -55,11 +56,11 @@ def page_data(report: Report, history: History, index: StepIndex) -> dict[str, A
         return outer
 
     steps = [
-        _step(step, findings.get(number))
+        _step(step, findings.get((step.rule, step.title)))
         | {"stack": stack_number(step.stack)}
         | ({"pc": step.pc} if history.code else {})
         | ({"place": [files[step.place[0]], step.place[1]]} if step.place else {})
-        for number, step in enumerate(history.steps)
+        for step in history.steps
     ]
     spans = [[names[span.name], span.kind, span.start, span.end, span.depth] for span in _spans(report)]
     verdicts = {phase.start: (phase.at + phase.instructions - 1, phase.status) for phase in report.phases}

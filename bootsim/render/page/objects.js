@@ -63,12 +63,15 @@ class Objects {
 
   show(index) {
     this.index = index;
-    const built = this.objects.filter((object) => inForce(object.states, index)[1] === "constructed").length;
+    const stateOf = (object) => inForce(object.states, index)[1];
+    const built = this.objects.filter((object) => stateOf(object) === "constructed").length;
     $("tally").textContent = this.objects.length ? `${grouped(built)} of ${grouped(this.objects.length)} constructed` : "";
     this.inSight.forEach((card) => this.fill(card));
     const { focus, kind } = steps[index];
-    this.select(focus && kind !== "copy" && kind !== "zero" ? variableAt(focus[0]) : undefined);
-    if (!index || kind === "copy" || kind === "zero") $("objects").scrollTop = 0;
+    const isSweep = kind === "copy" || kind === "zero";
+    const underWay = this.objects.findLast((object) => ["constructing", "destroying"].includes(stateOf(object)));
+    this.select(focus && !isSweep ? variableAt(focus[0]) : underWay);
+    if (!index || isSweep) $("objects").scrollTop = 0;
   }
 
   select(variable) {

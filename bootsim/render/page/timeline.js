@@ -1,7 +1,7 @@
 // The flame chart. Places on it run from 0 to 1, and the view is the part of that range on show.
 
 class Timeline {
-  static STEPS_IN_VIEW = 90;
+  static STEPS_IN_VIEW = 60;
 
   constructor(seek) {
     this.toScale = false;
