@@ -82,7 +82,7 @@ def summarise(result: Result, options: Options) -> Report:
 
 
 def _dependencies(evidence: Evidence) -> Iterator[Dependency]:
-    for construction, access, user, guaranteed in evidence.lifetimes.dependencies:
+    for construction, access, user, guaranteed in evidence.dependencies:
         user = user or evidence.lifetimes.user_of(access)
         yield Dependency(
             access.scope.function,

@@ -18,7 +18,7 @@ class Label:
     def __str__(self):
         return self.folder.name
 
-    def disagreements(self, report):
+    def disagreements(self, report, variant=None):
         """What is wrong with the report, a sentence each."""
         found = [finding for finding in report.findings if finding.severity != "note"]
         suspected = self.recipe.get("suspect", [])
@@ -41,7 +41,8 @@ class Label:
             problems.append(f"the exit status is {report.exit_status}")
         constructed = [name for initializer in report.initializers for name in initializer.constructs]
         remaining = iter(constructed)
-        if not all(name in remaining for name in self.recipe.get("constructs", [])):
+        expected = [] if variant in self.recipe.get("unlisted", {}) else self.recipe.get("constructs", [])
+        if not all(name in remaining for name in expected):
             problems.append(f"constructed {constructed}, not {self.recipe['constructs']}")
         text = "\n".join(line for f in report.findings for line in (f.message, f.label, *f.details, *f.fixes))
         text += "".join(f"\n{assumption.text}" for assumption in report.assumptions)

@@ -12,4 +12,4 @@ def pytest_generate_tests(metafunc):
 
 def test_verdict_matches_label(label, board, variant):
     report = bootsim.trace(build(label.folder, board, variant), board=board, until=label.until)
-    assert not (problems := label.disagreements(report)), "\n".join(problems)
+    assert not (problems := label.disagreements(report, variant)), "\n".join(problems)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from bootsim import armv7m
@@ -11,6 +12,7 @@ from bootsim.events import Frame, Moment, Scope, Trace
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import is_generated
 from bootsim.firmware.tables import Entry
+from bootsim.timeline.dependencies import Dependencies, Dependency
 from bootsim.timeline.lifetimes import Lifetimes
 from bootsim.timeline.phases import Story
 from bootsim.timeline.ram import RamSetup
@@ -37,6 +39,10 @@ class Evidence:
         self.lifetimes = Lifetimes(image, trace, self.ram)
         self.story = Story(image, tables, trace, self.ram, self.lifetimes)
         self.main = next((scope for scope in trace.scopes if scope.kind == "main"), None)
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        return Dependencies(self.image, self.trace, self.lifetimes).find()
 
     def finding(
         self,

@@ -211,7 +211,8 @@ class _Diagnosis:
                 self._loose_bound(),
                 fixes=("correct the loop's end: count bytes and words alike, and compare with <",),
             )
-        return self._finding(BAD_ACCESS, message)
+        is_past_ram = evidence.board.region_at(address - 4) is not None
+        return self._finding(BAD_ACCESS, message, self._loose_bound() if is_past_ram else "")
 
     def _unaligned(self) -> Finding:
         evidence = self._evidence
@@ -233,7 +234,7 @@ class _Diagnosis:
         if self._stop.moment.scope.kind != "startup":
             return ""
         edges = {edge for s in evidence.trace.sections for edge in (s.address, s.end, s.load_address) if edge & 3}
-        near = [edge for edge in edges if any(abs(edge - value) <= 4 for value in self._stop.registers[:13])]
+        near = [edge for edge in edges if any(abs(edge - value) <= 4 for value in self._stop.registers[:13])] or edges
         names = (
             f"{name}, 0x{value:08x},"
             for name, value in evidence.symbols.addresses.items()

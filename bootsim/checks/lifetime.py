@@ -9,7 +9,7 @@ from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.events import Access
 from bootsim.firmware.tables import DEFAULT_PRIORITY, stated_priority
 from bootsim.timeline.construction import Construction
-from bootsim.timeline.lifetimes import Dependency
+from bootsim.timeline.dependencies import Dependency
 
 _FIRST_USE = "reach it through a function-local static, which is constructed on first use"
 _CONSTINIT = "make its constructor constexpr and the object constinit, so that it needs no initializer"
@@ -69,11 +69,14 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
     fatal = [
         a for a in uses if a.before == bytes(4) and a.written is None and any(0 <= m.at - a.at < 12 for m in trouble)
     ]
+    fatal += [a for a in harmful if stop.kind == "hang" and stop.wait and a.address in stop.wait.variables]
     if not harmful and not fatal and construction.confidence != "declared":
         return None
     severity: Severity = "error" if harmful or fatal else "warning"
     is_unsure = construction.confidence == "possible" and not fatal
-    if is_unsure and not any(use.written is None and use.scope is not construction.scope for use in harmful):
+    # A lone word that is set twice, or read and then set by one initializer, is too common to mention.
+    is_lone_word = len({write.address for write in construction.writes}) == 1
+    if is_unsure and is_lone_word and not any(a.written is None and a.scope is not construction.scope for a in harmful):
         return None
     access = (fatal or harmful or uses)[0]
     details = [_user_line(evidence, access), _constructor_line(evidence, construction)]
@@ -169,7 +172,7 @@ def _fixes(evidence: Evidence, construction: Construction, access: Access) -> li
 
 def check_luck(evidence: Evidence) -> Iterator[Finding]:
     lucky: dict[int, list[Dependency]] = {}
-    for dependency in evidence.lifetimes.dependencies:
+    for dependency in evidence.dependencies:
         construction, access = dependency.construction, dependency.access
         if not dependency.guaranteed and access.at > construction.at and not access.scope.rehearsed:
             lucky.setdefault(construction.variable.address, []).append(dependency)

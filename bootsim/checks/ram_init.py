@@ -148,7 +148,9 @@ def _wrong_source(evidence: Evidence, setup: SectionSetup) -> tuple[str, str, li
     load, name, fix = section.load_address, section.name, DATA_NOT_COPIED.fixes[0].replace(".data", section.name)
     start, stop = sweep.writes[0].at - 8, sweep.writes[0].at
     if reads := [a for a in evidence.ram.accesses[:4000] if a.written is None and start <= a.at <= stop]:
-        message = f"{name} is copied from RAM at 0x{reads[0].address:08x}, not from its load address, 0x{load:08x}"
+        source = reads[-1].address - (sweep.writes[0].address - section.address)
+        source = min(source, *(read.address for read in reads))
+        message = f"{name} is copied from RAM at 0x{source:08x}, not from its load address, 0x{load:08x}"
         return message, fix, ["nothing had written that RAM"]
     flash = bytearray(b"\xff") * (2 * _SEARCH + section.size)
     for other in evidence.image.sections:

@@ -33,6 +33,7 @@ class Variable(NamedTuple):
     has_runtime_constructor: bool  # a constructor of its class exists as code, inlined or not
     unit_has_initializer: bool
     number: Literal["", "signed", "unsigned", "float"] = ""  # how to read it; empty for a class or an array
+    shares_line: bool = False  # with another definition, as when a macro makes several
 
 
 class DebugInfo:
@@ -89,6 +90,10 @@ class DebugInfo:
         if symbol not in self._variables:
             self._variables[symbol] = self._ask(lambda reader: reader.variable(symbol))
         return self._variables[symbol]
+
+    def defining_units(self, symbol: Symbol) -> set[str]:
+        """Several, for an inline variable or a template's member that each of them instantiates."""
+        return self._ask(lambda reader: reader.variables.defining_units(symbol)) or set()
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:
         """The path below an object to the bytes accessed, such as ".baud", "[2].length" or ".<vptr>"."""

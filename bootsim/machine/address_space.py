@@ -69,6 +69,8 @@ class AddressSpace:
             return self._read(byte & ~3, 4) >> (byte & 3) * 8 + bit & 1
         chip = self._chip
         chip.extra_effort += _ACCESS_EFFORT
+        if chip.effort > chip.pause_at:
+            chip.cpu.pause()
         value = chip.system.read(address, size) if self._is_core(address) else chip.read_peripheral(address, size)
         chip.observer.register_used(address, size, value, False)
         return value

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bootsim import armv7m
 from bootsim.events import InterruptState, Stop, Trace
-from bootsim.machine.chip import Chip, Halt
+from bootsim.machine.chip import NEVER, Chip, Halt
 from bootsim.machine.plan import Plan
 from bootsim.machine.recorder import Recorder
 from bootsim.machine.solver import Hindsight, Solver
@@ -123,7 +123,9 @@ class Boot:
             elif chip.asleep or (effort >= waits.look_at and left > 2 * _LOOK):
                 waits.look(left - _LOOK)
             else:
+                chip.pause_at = max(waits.look_at, effort + _LOOK)
                 chip.run(min(left, _SLICE, waits.look_at - effort if effort < waits.look_at else left))
+                chip.pause_at = NEVER
             if effort >= report_at and self._plan.progress:
                 report_at = effort + _SLICE
                 self._plan.progress(executed)

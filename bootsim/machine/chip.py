@@ -21,6 +21,7 @@ from bootsim.machine.system_control import SystemControl
 
 # What an event costs the host, in instructions' worth. Budgets count this effort, so that they bound the time taken.
 EXCEPTION_EFFORT, _TRAP_EFFORT = 2_500, 500
+NEVER = 1 << 62
 _POLLS_BEFORE_HURRY = 16
 _EXC_RETURN = 0xFF00_0000
 _FIRST_LOADER_SVC = 0x10  # Nordic's SoftDevices take the numbers from here up
@@ -65,6 +66,7 @@ class Chip:
         self.halted: Halt | None = None
         self.asleep = False  # in a WFI that nothing modelled will end
         self.extra_effort = 0
+        self.pause_at = NEVER  # the effort past which a peripheral access ends the run early
         self.idle_cycles = 0
         self.clock_reads = 0
         self.counters: dict[int, int] = {}  # unknown registers that are taken to count up, and their values

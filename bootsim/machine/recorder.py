@@ -3,7 +3,7 @@
 from bootsim.events import Assumption, Incident, IncidentKind, Moment, Output, Scope, Trace
 from bootsim.machine.call_stack import CallStack
 from bootsim.machine.chip import Chip, Observer
-from bootsim.machine.cpu import PC
+from bootsim.machine.cpu import PC, XPSR
 from bootsim.machine.heap import Heap
 from bootsim.machine.landmarks import Landmarks
 from bootsim.machine.null_reads import NullReads
@@ -26,6 +26,7 @@ class Recorder(Observer):
         self.trace = Trace()
         self.scope = Scope("startup", chip.cpu.get(PC), 0)
         self.rehearsing = False
+        self.interrupted: tuple[int, ...] = ()  # r0 to pc and xPSR of an initializer, at the last exception
         self._solver = solver
         self._console_size = 0
         self._reported: set[object] = set()
@@ -98,6 +99,8 @@ class Recorder(Observer):
     def entering_exception(self, number: int) -> None:
         self.stack.sample()
         self.stack.may_have_switched = True
+        if self.plan.rehearse and self.scope.kind == "initializer" and not self.chip.exceptions.current:
+            self.interrupted = (*self.chip.cpu.registers(), self.chip.cpu.get(XPSR))
         if self.calls:
             self.calls.enter_exception(number)
 

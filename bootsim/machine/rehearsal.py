@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bootsim import armv7m
 from bootsim.machine.chip import Halt
-from bootsim.machine.cpu import CORE_REGISTERS, LR, PC, PRIMASK, R0, SP
+from bootsim.machine.cpu import CORE_REGISTERS, LR, PC, PRIMASK, R0, SP, XPSR_TO_WRITE
 
 if TYPE_CHECKING:
     from bootsim.machine.boot import Boot
@@ -23,10 +23,13 @@ def rehearse(boot: "Boot", halt: Halt) -> None:
     scopes, dead = recorder.scopes, recorder.scope
     end = chip.effort + _EFFORT
     chip.system.enable_fpu()
-    if dead.kind == "initializer" and not chip.exceptions.current:
+    if dead.kind == "initializer" and (recorder.interrupted or not chip.exceptions.current):
         scopes.go_on_aside()
         chip.code.break_at(dead.return_to, lambda: chip.halt("reached"))
-        if _recover(boot, halt):
+        if chip.exceptions.current:
+            _leave_handlers(boot)
+            _run_through(boot)
+        elif _recover(boot, halt):
             _run_through(boot)
     sp = dead.sp if dead.kind == "initializer" else recorder.trace.initial_sp & ~7
     for entry in list(scopes.unrun.values()):
@@ -44,6 +47,14 @@ def rehearse(boot: "Boot", halt: Halt) -> None:
         scopes.expect(entry)
         _run_through(boot)
     recorder.watch.resume()
+
+
+def _leave_handlers(boot: "Boot") -> None:
+    cpu, (*registers, pc, xpsr) = boot.chip.cpu, boot.recorder.interrupted
+    boot.chip.exceptions.return_to_thread()
+    values = (*registers, pc | 1, xpsr, 1)
+    for register, value in zip((*CORE_REGISTERS, XPSR_TO_WRITE, PRIMASK), values, strict=True):
+        cpu.set(register, value)
 
 
 def _run_through(boot: "Boot") -> None:

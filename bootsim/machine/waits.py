@@ -59,9 +59,9 @@ class Waits:
         is_still = self._patience < _PATIENCE or self._is_still()
         if chip.halted or chip.asleep or quiet_since != self._quiet_since:
             return
-        if self._ends_in_long_look():
-            return
         loop = self._stepper.find_loop(chip.save()) if is_still else None
+        if not (loop and loop.safe_turns is None) and self._ends_in_long_look():
+            return
         self._patience = max(self._patience, _PATIENCE) * 3 // 2
         self._look_again_in(min(self._patience, 2_000_000))
         if loop and loop.reads_time:

@@ -220,7 +220,7 @@ class Outline:
         return [draft for _, _, draft in ranked[:MAX_DETAILS]]
 
     def _uses(self) -> Iterator[Draft]:
-        for dependency in self._evidence.lifetimes.dependencies:
+        for dependency in self._evidence.dependencies:
             access, construction = dependency.access, dependency.construction
             if not access.scope.rehearsed:
                 maker = self._evidence.scope_name(construction.scope)
@@ -240,7 +240,7 @@ class Outline:
     def _stores(self) -> Iterator[Draft]:
         lifetimes = self._evidence.lifetimes
         chosen: dict[int, Access] = {}
-        shown = {dependency.access.at for dependency in lifetimes.dependencies}
+        shown = {dependency.access.at for dependency in self._evidence.dependencies}
         for variable, uses in lifetimes.uses.items():
             if variable.name.startswith("_"):  # reserved for the library, whose book-keeping would crowd out the rest
                 continue

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
+from bootsim.firmware.dataflow import flows
 from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import guard_of, is_constructor, is_generated
@@ -43,8 +44,9 @@ class Construction(NamedTuple):
 
 
 class Judge:
-    def __init__(self, image: Image, origins: Origins) -> None:
+    def __init__(self, image: Image, origins: Origins, uses: dict[Symbol, list[Use]]) -> None:
         self._image = image
+        self._uses = uses
         self._symbols = image.symbols
         self._origins = origins
         self._constructors: dict[int, bool] = {}
@@ -63,9 +65,10 @@ class Judge:
             access = use.access
             if access.scope.kind != "initializer" or access.handler:
                 continue
-            if previous and self._starts_new_run(previous, use):
-                found += self._candidate(variable, run)
-                run = []
+            start = len(run) if previous and self._starts_new_run(previous, use) else self._fresh_start(run, access)
+            if start is not None:
+                found += self._candidate(variable, run[:start])
+                run = run[start:]
             run.append(access)
             previous = use
         found += self._candidate(variable, run)
@@ -88,6 +91,20 @@ class Judge:
         return (
             not in_call and None not in (last.written, access.written) and access.address <= last.address < access.end
         )
+
+    def _fresh_start(self, run: list[Access], access: Access) -> int | None:
+        """LTO may put a use right ahead of the construction. A store over the user's shows where that one began."""
+        if access.written is None or not run or len(run) > 64 or not self._origins.is_merged(access.scope):
+            return None
+        start = len(run)
+        while start and run[start - 1].written is not None and run[start - 1].address != access.address:
+            start -= 1
+        if not any(earlier.address == access.address and earlier.written is not None for earlier in run[:start]):
+            return None
+        vptr = next((index for index in range(start, len(run)) if self.vtable_at(_word(run[index]))), None)
+        if any(self.vtable_at(_word(earlier)) for earlier in run[:start]):
+            return None
+        return vptr if vptr is not None else start if run[0].written is None else None
 
     def _candidate(self, variable: Symbol, run: list[Access]) -> list[Candidate]:
         writes = [access for access in run if access.written is not None and self._is_on_behalf(access, variable)]
@@ -123,14 +140,39 @@ class Judge:
         strong = [candidate for candidate in blind if self._hallmarks(variable, candidate)]
         if not blind or (not strong and any(self._image.read(variable.address, variable.size))):
             return None
-        chosen = (strong or blind)[0]
+        chosen = strong[0] if strong else self._first_or_whole(variable, blind)
         evidence = self._hallmarks(variable, chosen)
         if not evidence and self._is_update(chosen, uses):
             return None
         construction = self._build(variable, chosen, candidates, evidence, "inferred")
-        if evidence or not self._may_be_assignment(construction, uses):
+        if evidence or (chosen is blind[0] and not self._may_be_assignment(construction, uses)):
             return construction
         return construction._replace(confidence="possible")
+
+    def _first_or_whole(self, variable: Symbol, candidates: list[Candidate]) -> Candidate:
+        """A constructor sets every member as a rule, so a store to a few, well ahead of it, is someone else's."""
+        first = candidates[0]
+        if first.call or not first.writes or _size(first) * 2 > variable.size:
+            return first
+        for later in candidates[1:]:
+            is_whole = _size(later) > max(variable.size - 4, _size(first)) and self._redoes(first, later)
+            if is_whole and (later.scope is not first.scope or self._others_are_made_between(variable, first, later)):
+                return later
+        return first
+
+    def _others_are_made_between(self, variable: Symbol, first: Candidate, later: Candidate) -> bool:
+        for other, uses in self._uses.items():
+            first_write = next((use.access.at for use in uses if use.access.written is not None), 0)
+            if other != variable and first.writes[-1].at < first_write < later.at:
+                declared = self._image.debug.variable(other)
+                if declared and declared.has_runtime_constructor and not other.raw.startswith("_ZZ"):
+                    return True
+        return False
+
+    def guard_uses(self, variable: Symbol) -> list[Use] | None:
+        """None if it has no guard variable."""
+        guard = self._symbols.addresses.get(guard_of(variable.raw))
+        return None if guard is None else self._uses.get(self._symbols.object_at(guard) or variable, [])
 
     def _hallmarks(self, variable: Symbol, candidate: Candidate) -> tuple[str, ...]:
         found = []
@@ -139,7 +181,7 @@ class Judge:
         first_words = (w.written for w in candidate.writes if w.address == variable.address and w.written)
         if any(self.vtable_at(int.from_bytes(word[:4], "little")) for word in first_words):
             found.append("that code stores its vptr")
-        if variable.weak and guard_of(variable.raw) in self._symbols.addresses:
+        if variable.weak and any(use.access.scope is candidate.scope for use in self.guard_uses(variable) or ()):
             found.append("it has a guard variable")
         return tuple(found)
 
@@ -154,14 +196,15 @@ class Judge:
         table = self._symbols.object_at(address - 1)
         return table if table and table.raw.startswith("_ZTV") else None
 
-    @staticmethod
-    def _is_update(chosen: Candidate, uses: list[Use]) -> bool:
+    def _is_update(self, chosen: Candidate, uses: list[Use]) -> bool:
         """`next = head; head = this` and `id = count; ++count` store elsewhere between their read and their write."""
         first = chosen.writes[0]
         own = [use.access for use in uses if use.access.scope is chosen.scope and not use.access.handler]
         reads = [a for a in own if a.at < first.at and a.written is None and a.address == first.address]
         if not reads or first.at - reads[-1].at > 200:
             return False
+        if flows(self._image, reads[-1].pc, first.pc):
+            return True
         step = int.from_bytes(first.written or b"", "little") - int.from_bytes(first.before, "little")
         return abs(step) == 1 or sum(use.access.written is not None for use in uses) > len(chosen.writes)
 
@@ -189,20 +232,23 @@ class Judge:
         provisional = self.provisional(variable, candidates, uses)
         if not declared:
             return provisional
-        if declared.kind == "bytes":
-            return None
         has_constructor = declared.kind == "class" and declared.has_runtime_constructor
         unplaced = []
         for candidate in candidates:
             placed = self.is_on_lines_of(declared, self._sites(candidate))
+            if placed and declared.shares_line and not has_constructor and self._is_by_constructor(candidate):
+                continue
             if placed and (candidate.blind or has_constructor):
                 evidence = ("that code belongs to its definition", *self._hallmarks(variable, candidate))
                 return self._build(variable, candidate, candidates, evidence, "declared")
             if placed is None:
                 unplaced.append(candidate)
+        if declared.kind == "bytes" and not declared.is_const:
+            return None  # raw storage, for placement new or as a buffer
         generated = [c for c in unplaced if c.blind and self._origins.is_compilers(c.scope)]
         if generated and (declared.is_const or (has_constructor and declared.unit_has_initializer)):
-            chosen = next((c for c in generated if self._hallmarks(variable, c)), generated[0])
+            marked = next((c for c in generated if self._hallmarks(variable, c)), None)
+            chosen = marked or self._first_or_whole(variable, generated)
             # A constructor that reads its own zeroed members looks, once inlined, like a use followed by construction.
             first = unplaced[0]
             if first.blind or first.scope is not chosen.scope or self._redoes(first, chosen):
@@ -213,6 +259,10 @@ class Judge:
         guess = self.provisional(variable, unplaced, uses)
         needs_unit = guess and self._origins.is_compilers(guess.scope) and not variable.weak
         return None if needs_unit and not declared.unit_has_initializer else guess
+
+    def _is_by_constructor(self, candidate: Candidate) -> bool:
+        frames = (frame for write in candidate.writes[:1] for frame in self._image.debug.frames(write.pc))
+        return candidate.call is not None or any(is_constructor(frame.raw) for frame in frames)
 
     @staticmethod
     def _redoes(first: Candidate, later: Candidate) -> bool:
@@ -232,6 +282,9 @@ class Judge:
             frame = next((frame for frame in frames if is_generated(frame.raw) or is_generated(frame.function)), None)
             place = (frame.file, frame.line) if frame and frame.line else None
             if frame is frames[0] and not place:
+                # Clang gives each variable a function of its own, and no line to the store that ends it.
+                if frame.function.startswith("__cxx_global_var_init") and declared.kind != "class":
+                    return True
                 place = self._image.debug.line_before(site)
             if not place or not place[0] or not place[1] or not declared.line:
                 continue
@@ -261,6 +314,10 @@ class Judge:
                 writes += [w for w in later.writes if w.address not in done or self.vtable_at(_word(w))]
         blind = ("its own file's initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence)
+
+
+def _size(candidate: Candidate) -> int:
+    return sum({write.address: len(write.before) for write in candidate.writes}.values())
 
 
 def _word(write: Access) -> int:

@@ -2,16 +2,15 @@
 
 from bisect import bisect_left
 from functools import cached_property
-from typing import NamedTuple
 
 from bootsim.events import Access, Call, Scope, Trace
+from bootsim.firmware.dataflow import flows
 from bootsim.firmware.image import Image
-from bootsim.firmware.names import guard_of, is_destructor
+from bootsim.firmware.names import is_destructor
 from bootsim.firmware.symbols import Symbol
-from bootsim.firmware.tables import stated_priority
 from bootsim.timeline.construction import Candidate, Construction, Judge
 from bootsim.timeline.ram import RamSetup
-from bootsim.timeline.uses import Origins, Use, collect_uses, is_part_of_scan
+from bootsim.timeline.uses import Origins, collect_uses, is_incidental
 
 # Function-local statics and guards are set up on first use; std::__ioinit only stands in every file for <iostream>.
 _NOT_BY_INITIALIZERS = ("_ZZ", "_ZGV", "_ZStL8__ioinit", "_ZGR")
@@ -20,22 +19,13 @@ _SAFE_WHEN_ZERO = ("_ZN12_GLOBAL__N_114emergency_poolE",)
 _FEW = 48  # objects, for which debug info is read even if only the listing gains
 
 
-class Dependency(NamedTuple):
-    """An initializer's first use of an object that another file constructs."""
-
-    construction: Construction
-    access: Access
-    user: Symbol | None
-    guaranteed: bool  # by priority, or by the language
-
-
 class Lifetimes:
     def __init__(self, image: Image, trace: Trace, ram: RamSetup) -> None:
         self._image = image
         self._trace = trace
         self.origins = Origins(image)
-        self.judge = Judge(image, self.origins)
         self.uses = collect_uses(image, trace, ram)
+        self.judge = Judge(image, self.origins, self.uses)
         calls = self._constructor_calls()
         found = {
             variable: candidates
@@ -112,7 +102,7 @@ class Lifetimes:
         variable = construction.variable
         uses = self.uses.get(variable, [])
         early = [use for use in uses if use.access.at < construction.at and not use.access.scope.rehearsed]
-        return [use.access for use in early[:200] if not is_part_of_scan(self._trace, use, variable)]
+        return [use.access for use in early[:200] if not is_incidental(self._image, self._trace, use, variable)]
 
     def user_of(self, access: Access) -> Symbol | None:
         """The object that was being constructed when an access was made, where that can be told."""
@@ -138,96 +128,15 @@ class Lifetimes:
             return False
         if construction.at <= access.at:
             return access.at <= construction.writes[-1].at
-        if self.origins.is_direct(access) or not access.call:
-            return access.written is None and construction.at - access.at < 40
-        call = access.call
-        stores = (w for w in construction.writes if call.end is not None and 0 <= w.at - call.end < 12)
-        return call.argument == construction.variable.address or any(_number(w.written) == call.result for w in stores)
-
-    @cached_property
-    def dependencies(self) -> list[Dependency]:
-        found = []
-        for construction in self.constructions:
-            if construction.confidence != "possible":
-                found += self._dependencies_on(construction)
-        return sorted(found, key=lambda dependency: dependency.access.at)
-
-    def _dependencies_on(self, construction: Construction) -> list[Dependency]:
-        owner, merged = construction.scope, self.origins.is_merged(construction.scope)
-        firsts: dict[object, Dependency] = {}
-        for use in self.uses.get(construction.variable, []):
-            access, scope = use.access, use.access.scope
-            if (
-                scope.kind != "initializer"
-                or access.handler
-                or scope in firsts
-                or (scope.function == owner.function and not merged)
-            ):
-                continue
-            if (
-                construction.confidence != "declared"
-                and construction.value_after(access.address, len(access.before)) is None
-            ):
-                continue
-            if scope is owner:
-                user = self._user_in_other_file(construction, access)
-                if user and user not in firsts:
-                    firsts[user] = Dependency(construction, access, user, self._is_arranged(construction, use))
-            elif self._are_different_files(scope, owner):
-                ordered = self._rank(scope) != self._rank(owner) or not self.origins.is_compilers(owner)
-                guaranteed = ordered or self._is_arranged(construction, use)
-                firsts[scope] = Dependency(construction, access, None, guaranteed and access.at > construction.at)
-        return list(firsts.values())
-
-    def _user_in_other_file(self, construction: Construction, access: Access) -> Symbol | None:
-        """GCC's LTO leaves one initializer for all files, so only the objects' debug info tells the files apart."""
-        if construction.writes and construction.at <= access.at <= construction.writes[-1].at:
-            return None
-        user = self.user_of(access) if self._image.debug.present else None
-        if not user or user == construction.variable:
-            return None
-        theirs, ours = (self._image.debug.variable(variable) for variable in (user, construction.variable))
-        return user if theirs and ours and theirs.unit != ours.unit else None
-
-    def _are_different_files(self, one: Scope, other: Scope) -> bool:
-        if all(
-            self.origins.function(scope.function).startswith(("_GLOBAL__", "_sub_I_", "__sti"))
-            for scope in (one, other)
-        ):
-            units = self.origins.unit_of_scope(one), self.origins.unit_of_scope(other)
-            return units[0] != units[1] or None in units
-        units = self.origins.unit_of_scope(one), self.origins.unit_of_scope(other)
-        return None not in units and units[0] != units[1]
-
-    def _rank(self, scope: Scope) -> tuple[str, int | None]:
-        return scope.entry.table if scope.entry else "init_array", stated_priority(
-            self.origins.function(scope.function)
-        )
-
-    def _is_arranged(self, construction: Construction, use: Use) -> bool:
-        """Whether the user makes sure of the object itself, through a guard variable or a nifty counter."""
-        variable, access = construction.variable, use.access
-        guard = self._image.symbols.addresses.get(guard_of(variable.raw))
-        if guard is not None:
-            # Of objects with guards, only an explicitly instantiated template member is one file's business.
-            one_files = "<" in variable.name and not self.origins.function(construction.scope.function).startswith(
-                "__cxx"
-            )
-            checks = self.uses.get(self._image.symbols.object_at(guard) or variable, [])
-            return not one_files or any(check.access.scope is access.scope for check in checks)
-        if construction.confidence == "declared":
-            return False
-        for counter, uses in self.uses.items():
-            if counter.size <= 4 and counter != variable and uses[0].access.scope is construction.scope:
-                tested_first = uses[0].access.written is None and uses[0].access.at < construction.at
-                was_set = any(u.access.scope is construction.scope and _number(u.access.written) == 1 for u in uses)
-                if (
-                    tested_first
-                    and was_set
-                    and any(u.access.scope is access.scope and u.position < use.position for u in uses)
-                ):
-                    return True
-        return False
+        call = None if self.origins.is_direct(access) else access.call
+        if not call and access.written is None and construction.at - access.at < 40:
+            return True
+        if call and call.end is not None:
+            stores = (write for write in construction.writes if 0 <= write.at - call.end < 12)
+            if call.argument == construction.variable.address or any(_number(w.written) == call.result for w in stores):
+                return True
+        source = call.site if call else access.pc
+        return access.written is None and any(flows(self._image, source, w.pc) for w in construction.writes[:4])
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:

@@ -9,6 +9,8 @@ from bootsim.firmware.names import is_generated, is_merged
 from bootsim.firmware.symbols import Symbol, Unit
 from bootsim.timeline.ram import RamSetup
 
+_READ_BY_WORDS = ("strlen", "strnlen", "strcpy", "stpcpy", "strcmp", "strchr", "memchr")
+
 
 class Use(NamedTuple):
     access: Access  # clipped to the variable
@@ -49,20 +51,40 @@ def _split(image: Image, write: Access) -> list[tuple[Symbol, Access]]:
     return parts
 
 
-def is_part_of_scan(trace: Trace, use: Use, variable: Symbol) -> bool:
-    """Whether a loop passed over the variable on its way through memory, as a checksum or a RAM test does."""
+def is_incidental(image: Image, trace: Trace, use: Use, variable: Symbol) -> bool:
+    """Whether code only passed over the variable on its way through memory."""
+    return _is_read_ahead(image, trace, use, variable) or _is_part_of_scan(trace, use, variable)
+
+
+def _is_read_ahead(image: Image, trace: Trace, use: Use, variable: Symbol) -> bool:
+    """The C library's string functions read whole words, and so a little to either side of their string."""
     access = use.access
-    reach = 2 * variable.size + 4
-    edges = (variable.address - 8, variable.end + 8)
-    neighbours = [
-        other.address
-        for other in trace.accesses[max(use.position - reach, 0) : use.position + reach]
-        if other.pc == access.pc and other.scope is access.scope and edges[0] <= other.address < edges[1]
-    ]
-    size = len(access.before)
-    if len(set(neighbours)) * size < variable.size + size or len(set(neighbours)) < 3:
+    function = image.symbols.function_at(access.pc)
+    if access.written is not None or not function or not function.raw.startswith(_READ_BY_WORDS):
         return False
-    return variable.address - size in neighbours or variable.end in neighbours
+    return any(
+        abs(other.at - access.at) < 24
+        and function.address <= other.pc < function.end
+        and abs(other.address - access.address) <= 16
+        and image.symbols.object_at(other.address) not in (variable, None)
+        for other in trace.accesses[max(use.position - 4, 0) : use.position + 5]
+    )
+
+
+def _is_part_of_scan(trace: Trace, use: Use, variable: Symbol) -> bool:
+    """A checksum or a RAM test goes from one variable on to the next at an even pace."""
+    access, size = use.access, len(use.access.before)
+    reach = 2 * min(variable.size, 4096) + 4
+    times = {
+        other.address: other.at
+        for other in trace.accesses[max(use.position - reach, 0) : use.position + reach]
+        if other.pc == access.pc and other.scope is access.scope
+    }
+    inside = [address for address in times if variable.address <= address < variable.end]
+    paces = {a: abs(times[a + size] - at) for a, at in times.items() if a + size in times}
+    if len(inside) * size < variable.size or len(paces) < 2:
+        return False
+    return any(paces.get(edge, 1 << 30) <= 3 * min(paces.values()) for edge in (min(inside) - size, max(inside)))
 
 
 class Origins:

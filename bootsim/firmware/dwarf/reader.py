@@ -38,6 +38,7 @@ class Reader:
             has_runtime_constructor=self.variables.has_runtime_constructor(entry),
             unit_has_initializer=self.variables.unit_has_initializer(entry),
             number=self.layout.number(its_type),
+            shares_line=self.variables.shares_line(entry),
         )
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:

@@ -106,17 +106,33 @@ class Variables:
                 yield entry
 
     def next_line(self, entry: DIE) -> int | None:
-        top, line = original(entry).cu.get_top_DIE(), entries.declared_line(entry)
+        line = entries.declared_line(entry)
         if line is None:  # as in all that Keil's older compiler writes
             return None
+        lines = self._definition_lines(entry)
+        index = bisect_right(lines, line)
+        return lines[index] if index < len(lines) else None
+
+    def shares_line(self, entry: DIE) -> bool:
+        line = entries.declared_line(entry)
+        if line is None:
+            return False
+        lines = self._definition_lines(entry)
+        return bisect_right(lines, line) - bisect_right(lines, line - 1) > 1
+
+    def defining_units(self, symbol: Symbol) -> set[str]:
+        found = (entry for entry in self._entries_at(symbol.address) if entry.tag == "DW_TAG_variable")
+        return {entries.unit_path(original(entry)) for entry in found if name_of(entry) in symbol.raw}
+
+    def _definition_lines(self, entry: DIE) -> list[int]:
+        """Those of all definitions in the entry's file."""
+        top = original(entry).cu.get_top_DIE()
         if top not in self._definitions:
             by_file: dict[str | None, list[int]] = {}
             for other in self.definitions(top):
                 by_file.setdefault(self._lines.declared_file(other), []).append(entries.declared_line(other) or 0)
             self._definitions[top] = {file: sorted(lines) for file, lines in by_file.items()}
-        lines = self._definitions[top].get(self._lines.declared_file(entry), [])
-        index = bisect_right(lines, line)
-        return lines[index] if index < len(lines) else None
+        return self._definitions[top].get(self._lines.declared_file(entry), [])
 
     def unit_has_initializer(self, entry: DIE) -> bool:
         return self._has_initializer(original(entry).cu.get_top_DIE())
