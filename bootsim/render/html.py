@@ -18,6 +18,7 @@ from bootsim.render.text import verdict_line
 from bootsim.report import Report
 
 _SCRIPTS = ("dom.js", "timeline.js", "source.js", "objects.js", "ram.js", "player.js")
+_STYLES = ("base.css", "stage.css", "panels.css", "report.css", "media.css")
 _MAX_ROWS = 5_000
 
 
@@ -25,8 +26,7 @@ def report_html(report: Report) -> str:
     """The report must come from a trace with `history=True`. The page is all ASCII, whatever the image holds."""
     if not report.history:
         raise ValueError("the page needs a report that was traced with history=True")
-    folder = files("bootsim.render") / "page"
-    script = '"use strict";\n' + "\n".join((folder / name).read_text("ascii") for name in _SCRIPTS)
+    script = '"use strict";\n' + _joined(_SCRIPTS)
     entries = [*report.initializers, *report.not_run, *report.finalizers]
     rows = entries[:_MAX_ROWS]
     omissions = [f"only the first {_MAX_ROWS:,} initializers are listed"] if len(entries) > len(rows) else []
@@ -43,12 +43,16 @@ def report_html(report: Report) -> str:
             graph=dependency_graph(report),
             omissions=[*report.history.omissions, *omissions],
             data=page_data(report, report.history),
-            style=Markup((folder / "page.css").read_text("ascii")),
+            style=Markup(_joined(_STYLES)),
             script=Markup(script),
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return "\n".join((files("bootsim.render") / "page" / name).read_text("ascii") for name in names)
 
 
 def _environment() -> Environment:

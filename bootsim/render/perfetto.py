@@ -1,4 +1,4 @@
-"""The call timeline in Chrome's trace-event format, which ui.perfetto.dev and chrome://tracing open.
+"""The call timeline in Chrome's trace-event format, which ui.perfetto.dev opens.
 
 The format counts in microseconds, so one instruction is written as one microsecond.
 """
@@ -31,6 +31,8 @@ def _events(report: Report) -> Iterator[Event]:
         for span in nested(spans):
             event = _event("X", track, span.name, span.start, _details(span))
             yield event | {"cat": span.kind, "dur": span.end - span.start}
+    if not report.calls:
+        yield _event("i", _CALLS, "calls were not followed in this run", 0, {})
     for finding in report.findings:
         name, details = f"{finding.severity}[{finding.rule}]", {"message": finding.message}
         yield _event("i", _FINDINGS, name, finding.at or report.instructions, details)

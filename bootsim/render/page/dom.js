@@ -21,7 +21,7 @@ const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 // The index of the last item whose key is at most the limit, or -1.
 function lastUpTo(items, limit, key) {
   let low = 0;
-  for (let high = items.length; low < high; ) {
+  for (let high = items.length; low < high;) {
     const middle = (low + high) >> 1;
     if (key(items[middle]) <= limit) low = middle + 1;
     else high = middle;

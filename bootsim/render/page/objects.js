@@ -29,10 +29,15 @@ class Objects {
       for (const name of step.subjects ?? []) this.findings.set(name, [...(this.findings.get(name) ?? []), index]);
     });
     const box = $("objects");
-    const watcher = new IntersectionObserver((entries) => entries.forEach(this.sighted), { root: box, rootMargin: "50%" });
+    const watcher = new IntersectionObserver((entries) => entries.forEach(this.sighted), {
+      root: box,
+      rootMargin: "50%",
+    });
     for (const variable of boot.variables) {
       if (variable === boot.variables[this.objects.length]) {
-        box.append(element("h4", "", this.objects.length ? "Other variables" : "No construction was seen. The variables:"));
+        box.append(
+          element("h4", "", this.objects.length ? "Other variables" : "No construction was seen. The variables:"),
+        );
       }
       const card = element("div", "object");
       card.variable = variable;
@@ -64,8 +69,11 @@ class Objects {
   show(index) {
     this.index = index;
     const stateOf = (object) => inForce(object.states, index)[1];
-    const built = this.objects.filter((object) => stateOf(object) === "constructed").length;
-    $("tally").textContent = this.objects.length ? `${grouped(built)} of ${grouped(this.objects.length)} constructed` : "";
+    const counted = this.objects.some((object) => stateOf(object) === "destroyed") ? "destroyed" : "constructed";
+    const done = this.objects.filter((object) => stateOf(object) === counted).length;
+    $("tally").textContent = this.objects.length
+      ? `${grouped(done)} of ${grouped(this.objects.length)} ${counted}`
+      : "";
     this.inSight.forEach((card) => this.fill(card));
     const { focus, kind } = steps[index];
     const isSweep = kind === "copy" || kind === "zero";
@@ -90,7 +98,9 @@ class Objects {
     name.title = `${variable.name}\n${grouped(variable.size)} B at 0x${hex(variable.address, 8)}`;
     const type = element("span", "type quiet", variable.type || `${grouped(variable.size)} B`);
     card.dataset.state = state;
-    card.replaceChildren(element("div", "head", name, type, element("span", `state ${state}`, element("i", ""), STATES[state])));
+    card.replaceChildren(
+      element("div", "head", name, type, element("span", `state ${state}`, element("i", ""), STATES[state])),
+    );
     for (const [label, isVptr, values] of this.fieldsOf(variable)) {
       const [since, text] = inForce(values, this.index);
       const value = element("code", since && since === this.index ? "value changed" : "value", text);
@@ -100,7 +110,11 @@ class Objects {
     if (this.hasMore(variable)) card.append(element("div", "field quiet", `and ${grouped(variable.rest)} B more`));
     for (const index of (this.findings.get(variable.name) ?? []).filter((index) => index <= this.index)) {
       const { severity, rule, at } = steps[index];
-      const badge = element("button", `badge ${severity}`, `${MARKS[severity]} ${MISUSES[rule] ?? rule}, at instruction ${grouped(at)}`);
+      const badge = element(
+        "button",
+        `badge ${severity}`,
+        `${MARKS[severity]} ${MISUSES[rule] ?? rule}, at instruction ${grouped(at)}`,
+      );
       badge.onclick = () => this.seek(index);
       card.append(badge);
     }

@@ -1,8 +1,17 @@
 // Moves through the steps, by buttons, keys, links and the address bar.
 
 const SYMBOLS = {
-  reset: "\u21ba", copy: "\u21c9", zero: "0", initializer: "\u25b8", destructor: "~", main: "\u25b8", call: "\u21b3",
-  write: "\u270e", use: "\u2192", constructed: "\u2714", print: "\u201c",
+  reset: "\u21ba",
+  copy: "\u21c9",
+  zero: "0",
+  initializer: "\u25b8",
+  destructor: "~",
+  main: "\u25b8",
+  call: "\u21b3",
+  write: "\u270e",
+  use: "\u2192",
+  constructed: "\u2714",
+  print: "\u201c",
 };
 const MILLISECONDS_A_STEP = 1100;
 

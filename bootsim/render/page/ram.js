@@ -82,7 +82,8 @@ class Ram {
         cell.className = `cell ${ORIGINS[origin]}${focus}`;
       });
       const verdict = area.verdict && area.verdict[0] <= steps[this.index].at ? area.verdict[1] : "";
-      area.status.textContent = garbage && verdict !== "verified" ? `${grouped(garbage)} B garbage` : (VERDICTS[verdict] ?? "");
+      area.status.textContent =
+        garbage && verdict !== "verified" ? `${grouped(garbage)} B garbage` : (VERDICTS[verdict] ?? "");
       area.status.className = `status ${verdict || "garbage"}`;
     }
     if (this.areas.length) this.drawBytes(address, isFocus);
@@ -90,7 +91,10 @@ class Ram {
 
   drawBytes(address, isFocus) {
     const rowOf = (at) => at - (at % Ram.ROW);
-    const count = Math.max(Math.floor($("bytes").clientHeight / (parseFloat(getComputedStyle($("bytes")).lineHeight) + 1) - 0.5), 1);
+    const count = Math.max(
+      Math.floor($("bytes").clientHeight / (parseFloat(getComputedStyle($("bytes")).lineHeight) + 1) - 0.5),
+      1,
+    );
     const last = this.areas.at(-1);
     const latest = rowOf(last.address + last.size - 1) - Ram.ROW * (count - 1);
     const first = Math.max(Math.min(rowOf(address) - (count >> 1) * Ram.ROW, latest), rowOf(this.areas[0].address));
@@ -106,7 +110,11 @@ class Ram {
         if (owner) owners.add(owner);
         const offset = at - area.address;
         const marks = [isNew(at) && "changed", isFocus(at, 1) && "focus", owner?.address === at && "first"];
-        return element("span", `byte ${ORIGINS[area.origins[offset]]} ${marks.filter(Boolean).join(" ")}`, hex(area.bytes[offset], 2));
+        return element(
+          "span",
+          `byte ${ORIGINS[area.origins[offset]]} ${marks.filter(Boolean).join(" ")}`,
+          hex(area.bytes[offset], 2),
+        );
       });
       const named = owners.has(variableAt(address)) && isFocus(start, Ram.ROW) ? [variableAt(address)] : [...owners];
       const names = element("span", "owners", named.map((owner) => owner.name).join(", "));

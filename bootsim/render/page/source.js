@@ -62,7 +62,9 @@ function instructionRows(pc) {
   let [first, last] = [here, here];
   while (first > Math.max(here - 8, 0) && end(first - 1) === boot.code[first][0]) first--;
   while (last < here + 8 && end(last) === boot.code[last + 1]?.[0]) last++;
-  return boot.code.slice(first, last + 1).map(([address, , text], index) => [hex(address, 8), [text], first + index === here]);
+  return boot.code
+    .slice(first, last + 1)
+    .map(([address, , text], index) => [hex(address, 8), [text], first + index === here]);
 }
 
 // The step's own place may be stood in for by its instructions; a frame further out may not.
@@ -73,14 +75,17 @@ function showSource(step, place, isOwn) {
   for (const [gutter, text, isCurrent] of rows) {
     const kind = isCurrent ? `line current ${toneOf(step)}` : "line";
     listing.append(element("div", kind, element("span", "gutter", gutter), element("code", "", ...text)));
-    if (isCurrent && isOwn && step.severity && step.note) listing.append(element("div", `remark ${step.severity}`, step.note));
+    if (isCurrent && isOwn && step.severity && step.note)
+      listing.append(element("div", `remark ${step.severity}`, step.note));
   }
   $("file").textContent = placeName(place);
   $("file").title = place?.file?.path ?? "";
   $("no-source").hidden = hasSource;
   $("no-source").textContent = placeName(place)
     ? "That file was not found. Name its folder with --source-dir."
-    : "The image has no line information here.";
+    : step.stack === null
+      ? "No place in the code is known for this step."
+      : "The image has no line information here.";
   $("source").replaceChildren(listing);
   if (rows.length) reveal($("source"), listing.querySelector(".current"), true);
 }
@@ -103,7 +108,11 @@ function showCode(step) {
   showSource(step, usual, true);
   if ($("console")) {
     const printed = boot.console.slice(0, lastUpTo(boot.console, step.at, (output) => output[0]) + 1);
-    $("console").textContent = printed.slice(-200).map((output) => output[1]).join("").trimEnd();
+    $("console").textContent = printed
+      .slice(-200)
+      .map((output) => output[1])
+      .join("")
+      .trimEnd();
     $("console").scrollTop = $("console").scrollHeight;
   }
 }

@@ -9,7 +9,10 @@ class Timeline {
     this.left = 0;
     this.width = this.usualWidth();
     const chart = $("chart");
-    chart.style.setProperty("--rows", boot.spans.reduce((most, span) => Math.max(most, span[4] + 1), 2));
+    chart.style.setProperty(
+      "--rows",
+      boot.spans.reduce((most, span) => Math.max(most, span[4] + 1), 2),
+    );
     const scrub = (event) => {
       const box = chart.getBoundingClientRect();
       const place = this.left + this.width * clamp((event.clientX - box.left) / box.width, 0, 1);
