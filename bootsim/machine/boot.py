@@ -9,12 +9,14 @@ from typing import NamedTuple
 from bootsim import armv7m
 from bootsim.events import InterruptState, Stop, Trace
 from bootsim.machine.chip import NEVER, Chip, Halt
+from bootsim.machine.meter import Meter
 from bootsim.machine.plan import Plan
 from bootsim.machine.recorder import Recorder
 from bootsim.machine.solver import Hindsight, Solver
 from bootsim.machine.waits import Waits
 
 DEFAULT_EFFORT = 150_000_000
+_COST_PER_INITIALIZER, _COST_OF_REHEARSAL = 40_000, 50_000_000  # allowed on top of that, as the meter counts
 MAX_RESETS = 3
 _SLICE = 1_000_000  # instructions between two looks at Ctrl-C and the progress display
 _LOOK = 3_000  # instructions that a look at a wait may run
@@ -32,12 +34,13 @@ def run_boot(plan: Plan) -> Trace:
     """Boots again after a reset that the firmware asks for, and after a failed check of a register that we made up."""
     kept: _Kept | None = None
     hindsight: list[Hindsight] = []
-    resets = effort = 0
+    resets = effort = cost = 0
     while True:
         with closing(Boot(plan, kept, hindsight)) as boot, boot.catching_ctrl_c():
             halt = boot.run(plan.max_effort or max(plan.max_instructions or 0, DEFAULT_EFFORT), plan.max_instructions)
             effort += boot.chip.effort
-            may_repeat = effort < _EFFORT_FOR_REPEATS
+            cost += boot.meter.spent
+            may_repeat = effort < _EFFORT_FOR_REPEATS and cost < DEFAULT_EFFORT
             if halt.kind == "reset" and resets < MAX_RESETS and (may_repeat or not resets):
                 kept, hindsight, resets = _Kept(boot.chip.memory.everything(), boot.chip.bus.save()), [], resets + 1
             elif may_repeat and len(hindsight) < _MAX_HINDSIGHT and (lesson := boot.way_round(halt)):
@@ -51,7 +54,10 @@ def run_boot(plan: Plan) -> Trace:
 class Boot:
     def __init__(self, plan: Plan, kept: _Kept | None, hindsight: list[Hindsight]) -> None:
         self._plan = plan
-        self.chip = chip = Chip(plan.board, plan.contents, plan.vector_table, plan.seed)
+        self.meter = Meter()
+        self._max_cost = max(plan.max_instructions or 0, DEFAULT_EFFORT)
+        self._max_cost += _COST_PER_INITIALIZER * sum(map(len, plan.tables.values()))
+        self.chip = chip = Chip(plan.board, plan.contents, plan.vector_table, plan.seed, self.meter)
         if kept:
             chip.memory.restore(kept.memory)
             chip.bus.restore(kept.peripherals)
@@ -79,11 +85,16 @@ class Boot:
         lesson = self._solver.avoid(halt.registers[armv7m.PC], self._last_progress)
         return lesson if lesson and all(earlier.at < lesson.at for earlier in self._hindsight) else None
 
+    @property
+    def is_spent(self) -> bool:
+        return self.meter.spent >= self._max_cost
+
     def conclude(self, halt: Halt) -> Trace:
         self._record_stop(halt)
         if self._plan.rehearse and halt.kind != "interrupted":
             from bootsim.machine.rehearsal import rehearse
 
+            self._max_cost += _COST_OF_REHEARSAL
             rehearse(self, halt)
         return self.recorder.trace
 
@@ -104,7 +115,7 @@ class Boot:
 
     def run(self, max_effort: int, max_instructions: int | None = None) -> Halt:
         chip, scopes, solver, waits = self.chip, self.recorder.scopes, self._solver, self.waits
-        report_at = chip.effort + _SLICE
+        report_at = self.meter.spent + _SLICE
         while not chip.halted:
             effort, executed = chip.effort, chip.cpu.executed
             left = 1 << 62 if max_instructions is None else max_instructions - executed
@@ -116,7 +127,7 @@ class Boot:
                     break
             if self._interrupted:
                 chip.halt("interrupted")
-            elif left <= 0 or effort >= max_effort:
+            elif left <= 0 or effort >= max_effort or self.is_spent:
                 chip.halt("limit")
             elif solver.wanted:
                 solver.release(*solver.wanted)
@@ -126,8 +137,8 @@ class Boot:
                 chip.pause_at = max(waits.look_at, effort + _LOOK)
                 chip.run(min(left, _SLICE, waits.look_at - effort if effort < waits.look_at else left))
                 chip.pause_at = NEVER
-            if effort >= report_at and self._plan.progress:
-                report_at = effort + _SLICE
+            if self.meter.spent >= report_at and self._plan.progress:
+                report_at = self.meter.spent + _SLICE
                 self._plan.progress(executed)
         assert chip.halted
         return chip.halted
@@ -145,7 +156,7 @@ class Boot:
             recorder.calls.finish()
         trace.initial_sp, trace.reset_vector = (chip.memory.word(chip.vector_table + offset) for offset in (0, 4))
         trace.cycles, trace.ram, trace.interrupts = chip.cycles, chip.memory.ram(), self._interrupt_state()
-        trace.effort = chip.effort
+        trace.effort = self.meter.spent if self.is_spent else chip.effort
         trace.has_target = self._plan.main is not None or self._plan.target is not None
         trace.instruction = chip.memory.read(moment.pc, 4)
         trace.unknown_reads = self._solver.unknown_reads_before(self._last_progress)

@@ -75,6 +75,8 @@ class CallStack:
 
     def _push(self, function: int, return_to: int, sp: int, exception: int = 0) -> None:
         outer = self._frame
+        if outer.depth >= _MAX_DEPTH and outer.outer and not exception:
+            outer = outer.outer  # endless recursion keeps its first calls and its last
         self._frame = Frame(function, return_to, sp, outer, exception, 0, outer.depth + 1, self._cpu.executed)
 
     def _pop(self) -> None:

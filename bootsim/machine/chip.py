@@ -16,6 +16,7 @@ from bootsim.machine.core_faults import CoreFaults
 from bootsim.machine.cpu import PC, SP, XPSR, Cpu
 from bootsim.machine.exceptions import Exceptions
 from bootsim.machine.memory import Contents, Memory
+from bootsim.machine.meter import Meter
 from bootsim.machine.peripherals.bus import Bus
 from bootsim.machine.system_control import SystemControl
 
@@ -59,7 +60,7 @@ class Observer:
 
 
 class Chip:
-    def __init__(self, board: Board, contents: Contents, vector_table: int, seed: int) -> None:
+    def __init__(self, board: Board, contents: Contents, vector_table: int, seed: int, meter: Meter) -> None:
         self.board = board
         self.vector_table = vector_table
         self.observer = Observer()
@@ -76,7 +77,7 @@ class Chip:
         self._unmask_sites: set[int] = set()
         self._watches_unmasking = False
         self._polls = self._polling_since = 0
-        self.cpu = Cpu(board.core)
+        self.cpu = Cpu(board.core, meter)
         self.bus = Bus(board, self)
         self._recipe = contents, seed
         self.memory = Memory(self.cpu, board, [*self.bus.rom_contents(), *contents], seed)
@@ -92,13 +93,14 @@ class Chip:
     def twin(self) -> "Chip":
         """A second chip, on which what this one might do can be tried unobserved."""
         contents, seed = self._recipe
-        return Chip(self.board, contents, self.vector_table, seed)
+        return Chip(self.board, contents, self.vector_table, seed, self.cpu.meter)
 
     @property
     def _parts(self) -> tuple[Cpu | Exceptions | SystemControl | Bus, ...]:
         return self.cpu, self.exceptions, self.system, self.bus
 
     def save(self) -> Any:
+        self.cpu.meter.spent += len(self.bus.words)
         parts = [part.save() for part in self._parts]
         return parts, self.memory.ram(), self.idle_cycles, self.counters.copy()
 
@@ -107,6 +109,7 @@ class Chip:
         for part, saved in zip(self._parts, parts, strict=True):
             part.restore(saved)
         self.memory.restore(ram)
+        self.cpu.meter.spent += len(self.bus.words)
         self.counters, self.halted, self.asleep = counters.copy(), None, False
         self._deferred.clear()
         self._escalated = None
@@ -168,6 +171,7 @@ class Chip:
 
     def _serve(self, reason: int, pc: int) -> None:
         self.extra_effort += _TRAP_EFFORT
+        self.cpu.meter.spent += _TRAP_EFFORT
         if reason == core.EXCEPTION_RETURN:
             self.return_to(pc | 1)
         elif reason == core.SVC:

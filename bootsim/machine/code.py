@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from bootsim.machine.cpu import Cpu
 from bootsim.machine.memory import Memory
+from bootsim.machine.meter import TRANSLATION
 
 
 class Code:
     def __init__(self, cpu: Cpu, memory: Memory) -> None:
         self._cpu = cpu
-        self._read = memory.read
+        self._memory = memory
         self._translated: set[int] = set()
         self._ends: set[int] = set()
         self._breakpoints: dict[int, list[Callable[[], None]]] = {}
@@ -22,11 +23,15 @@ class Code:
     def _visit(self, address: int, size: int) -> None:
         self._translated.add(address)
         # The rest of a paused block ends where the whole did, so ends tell new code and starts do not.
-        if address + size not in self._ends:
+        is_new = address + size not in self._ends
+        # There is only so much new code in flash, and a large image must not run out of budget for its size.
+        if not is_new or ((bank := self._memory.bank_at(address)) and bank.writable):
+            self._cpu.charge(TRANSLATION)
+        if is_new:
             self._ends.add(address + size)
             for listener in self.on_progress:
                 listener()
-        code = self._read(address, size)
+        code = self._memory.read(address, size)
         for visitor in self.visitors:
             visitor(address, code)
 

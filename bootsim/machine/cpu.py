@@ -14,6 +14,7 @@ from unicorn import unicorn_const as uc
 from unicorn.unicorn_py3.unicorn import uc_tb, uclib
 
 from bootsim.armv7m import THUMB, WORD
+from bootsim.machine.meter import FLUSH, HOOK, REGISTER, RUN, Meter
 
 SP, LR, PC = arm.UC_ARM_REG_SP, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC
 CORE_REGISTERS = (*range(arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R12 + 1), SP, LR, PC)
@@ -39,6 +40,7 @@ _MODELS = {
 }
 _WRITES = (uc.UC_MEM_WRITE_UNMAPPED, uc.UC_MEM_WRITE_PROT)
 _FETCHES = (uc.UC_MEM_FETCH_UNMAPPED, uc.UC_MEM_FETCH_PROT)
+_LONGEST_RUN = 5_000_000  # as the meter counts
 _NOWHERE = c_uint64(WORD)  # as the `until` of a run; 0 would make a null call look like the end
 
 # Through PyDLL the interpreter lock stays held, so a callback need not take it back.
@@ -54,7 +56,9 @@ AccessCallback = Callable[[bool, int, int, int], None]  # is it a write, address
 
 
 class Cpu:
-    def __init__(self, core: str) -> None:
+    def __init__(self, core: str, meter: Meter) -> None:
+        self.meter = meter
+        self._pause_above = 0
         # UC_MODE_MCLASS would force a Cortex-M33, whatever the model.
         binding: Any = unicorn  # its annotations leave out much of the API
         self._uc: Any = binding.Uc(uc.UC_ARCH_ARM, uc.UC_MODE_THUMB)
@@ -147,12 +151,20 @@ class Cpu:
     def pause(self, after: int = 0) -> None:
         self._limit.value = min(self._limit.value, self._counter.value + after)
 
+    def charge(self, cost: int) -> None:
+        """For work done in a hook. A run that has had much of it pauses, so that budgets and Ctrl-C get their turn."""
+        self.meter.spent += cost
+        if self.meter.spent > self._pause_above:
+            self.pause()
+
     def run(self, instructions: int) -> int:
         self._interrupt = None
+        self._pause_above = self.meter.spent + _LONGEST_RUN
         pointer = self.get(PC) | bool(self.get(XPSR) & THUMB)
         status = _start(self._handle, c_uint64(pointer), _NOWHERE, c_uint64(0), c_size_t(instructions))
         paused = self._counter.value > self._limit.value  # the instruction that finds the limit reached is not run
         self._before += self._counter.value - paused
+        self.meter.spent += self._counter.value + RUN
         self._counter.value = 0
         self._retired_hooks.clear()
         if self._error:
@@ -186,13 +198,14 @@ class Cpu:
         self._uc.mmio_map(
             start,
             size,
-            lambda _, offset, width, __: self._guarded(read, start + offset, width),
+            lambda _, offset, width, __: self._guarded(REGISTER, read, start + offset, width),
             None,
-            lambda _, offset, width, value, __: self._guarded(write, start + offset, width, value),
+            lambda _, offset, width, value, __: self._guarded(REGISTER, write, start + offset, width, value),
             None,
         )
 
-    def _guarded(self, callback: Callable[..., Any], *arguments: object) -> int:
+    def _guarded(self, cost: int, callback: Callable[..., Any], *arguments: object) -> int:
+        self.charge(cost)
         try:
             return callback(*arguments) or 0
         except BaseException as error:
@@ -204,6 +217,7 @@ class Cpu:
         self._uc.ctl_remove_cache(address, address + 2)
 
     def forget_all_code(self) -> None:
+        self.meter.spent += FLUSH
         self._uc.ctl_flush_tb()
 
     # Hooks
@@ -214,6 +228,10 @@ class Cpu:
         self._hooks[handle.value] = callback
         return handle.value
 
+    def _search_cost(self) -> int:
+        """Unicorn goes through a list of hooks to find those that apply."""
+        return HOOK + len(self._hooks) // 4
+
     def remove_hook(self, handle: int) -> None:
         _library.uc_hook_del(self._handle, c_size_t(handle))
         self._retired_hooks.append(self._hooks.pop(handle))  # it may be the one that is running
@@ -223,7 +241,7 @@ class Cpu:
 
         def translated(_: int, pointer: int) -> None:
             block = uc_tb.from_address(pointer)
-            self._guarded(callback, block.pc, block.size)
+            self._guarded(self._search_cost(), callback, block.pc, block.size)
 
         return self._add(uc.UC_HOOK_EDGE_GENERATED, _TranslationHook(translated))
 
@@ -231,6 +249,8 @@ class Cpu:
         """Called for the block at one address, or for all. Code translated earlier must be forgotten first."""
 
         def entered(_: int, start: int, size: int) -> None:
+            if address is not None:  # a replay that follows every block must get as far as the first run did
+                self.charge(self._search_cost())
             try:
                 callback(start, size)
             except BaseException as error:
@@ -248,6 +268,7 @@ class Cpu:
             # Unicorn restores ITSTATE for a memory hook and leaves it set, so that the next block would run under a
             # stale condition (its issue 2309). The current block has its conditions compiled in.
             _write_register(handle, epsr, thumb)
+            self.charge(HOOK)
             try:
                 callback(kind == write, address, size, value)
             except BaseException as error:
@@ -263,6 +284,6 @@ class Cpu:
             if kind not in _FETCHES:
                 self.set(arm.UC_ARM_REG_EPSR, THUMB)
             verb = "fetch" if kind in _FETCHES else "write" if kind in _WRITES else "read"
-            return bool(self._guarded(callback, verb, address, size, value))
+            return bool(self._guarded(REGISTER, callback, verb, address, size, value))
 
         return self._add(uc.UC_HOOK_MEM_INVALID, _BadAccessHook(refused))

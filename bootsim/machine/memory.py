@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from bootsim.board.model import Board
 from bootsim.machine.cpu import Cpu
+from bootsim.machine.meter import BYTES_PER_UNIT
 
 Contents = Sequence[tuple[int, bytes]]
+_PIECE = 1 << 20  # snapshots share the pieces that have not changed
 _GARBAGE_PERIOD = 4093  # a prime, so that a copy from one place in RAM to another changes what is there
 
 
@@ -40,6 +42,7 @@ class Memory:
         self._contents = contents
         self.seed = seed
         self.banks: list[Bank] = []
+        self._pieces: dict[int, bytes] = {}  # of the last snapshot
         for region in board.regions:
             if region.kind != "external":
                 self.add(region.start, region.size, region.kind == "ram", region.aliases)
@@ -89,13 +92,29 @@ class Memory:
         return len(fits) == len(data) or self.write(bank.end, data[len(fits) :], even_flash)
 
     def ram(self) -> dict[int, bytes]:
-        return {bank.start: bytes(bank.data) for bank in self.banks if bank.writable and not bank.is_alias}
+        return self._snapshot([bank for bank in self.banks if bank.writable])
 
     def everything(self) -> dict[int, bytes]:
         """Flash too, which firmware may have programmed."""
-        return {bank.start: bytes(bank.data) for bank in self.banks if not bank.is_alias}
+        return self._snapshot(self.banks)
+
+    def _snapshot(self, banks: list[Bank]) -> dict[int, bytes]:
+        pieces = {}
+        for bank in banks:
+            for offset in () if bank.is_alias else range(0, len(bank.data), _PIECE):
+                piece = self._pieces.get(bank.start + offset)
+                if piece is None or not bank.data.startswith(piece, offset):
+                    piece = bytes(memoryview(bank.data)[offset : offset + _PIECE])
+                pieces[bank.start + offset] = piece
+        self._remember(pieces)
+        return pieces
+
+    def _remember(self, pieces: dict[int, bytes]) -> None:
+        self._pieces = pieces
+        self._cpu.meter.spent += sum(map(len, pieces.values())) // BYTES_PER_UNIT
 
     def restore(self, ram: dict[int, bytes]) -> None:
+        self._remember(ram)
         for start, data in ram.items():
             if not self.bank_at(start):
                 self.add(start, len(data), writable=True)

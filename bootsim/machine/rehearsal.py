@@ -33,7 +33,7 @@ def rehearse(boot: "Boot", halt: Halt) -> None:
             _run_through(boot)
     sp = dead.sp if dead.kind == "initializer" else recorder.trace.initial_sp & ~7
     for entry in list(scopes.unrun.values()):
-        if chip.effort >= end:
+        if chip.effort >= end or boot.is_spent:
             recorder.trace.cut_short.add("rehearsal")
             break
         if entry.slot not in scopes.unrun or not entry.pointer & 1 or not chip.memory.bank_at(entry.address):

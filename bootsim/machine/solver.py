@@ -34,7 +34,7 @@ class Solver:
         self._chip = chip
         self.trials = Trials(chip)
         self._hindsight = {item.at: item for item in hindsight}
-        self._polls: dict[tuple[int, int], int] = {}  # by register and instruction
+        self._polls: dict[int, dict[tuple[int, int], int]] = {}  # by page, then by register and instruction
         self._hopeless: set[tuple[int, int]] = set()
         self._solved: Counter[tuple[int, frozenset[int]]] = Counter()
         self._recent_writes: list[int] = []
@@ -51,7 +51,8 @@ class Solver:
         now, key = chip.cpu.executed, (address, chip.cpu.get(PC))
         if now in self._hindsight:
             self._adopt(*self._hindsight[now][1:])
-        polls = self._polls[key] = self._polls.get(key, 0) + 1
+        page = self._polls.setdefault(address >> 10, {})
+        polls = page[key] = page.get(key, 0) + 1
         self._last_read[address] = now
         if polls == 1 and self._reads_kept < 2_000:
             self._reads_kept += 1
@@ -67,8 +68,8 @@ class Solver:
         """A loop that writes to the peripheral between its reads is at work, not waiting."""
         self._unknown_reads.pop(address, None)
         self._recent_writes = [*self._recent_writes[-5:], value]
-        for key in [key for key in self._polls if key[0] >> 10 == address >> 10]:
-            self._polls[key] = 1
+        if page := self._polls.get(address >> 10):
+            self._polls[address >> 10] = dict.fromkeys(page, 1)
 
     def _known_values(self) -> list[int]:
         """A status field often echoes what was just written, or must match a value that the code holds ready."""

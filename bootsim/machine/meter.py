@@ -1,0 +1,19 @@
+"""What a boot has cost the host, in instructions' worth, so that no firmware can keep bootsim busy for long.
+
+`Chip.effort` paces the search for waits, so it must be the same in a replay with more hooks. This also counts hooks,
+translations, snapshots and all that the twin does, and only ever ends a run. It reads no clock, so results repeat.
+"""
+
+RUN = 200  # starting the core
+HOOK = 90  # a call from the core into Python
+REGISTER = 350  # an access to a peripheral
+TRANSLATION = 2_500  # a block of code
+FLUSH = 100_000  # forgetting all translations
+BYTES_PER_UNIT = 128  # of memory that is compared or copied
+
+
+class Meter:
+    __slots__ = ("spent",)
+
+    def __init__(self) -> None:
+        self.spent = 0
