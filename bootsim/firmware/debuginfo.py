@@ -34,6 +34,7 @@ class Variable(NamedTuple):
     unit_has_initializer: bool
     number: Literal["", "signed", "unsigned", "float"] = ""  # how to read it; empty for a class or an array
     shares_line: bool = False  # with another definition, as when a macro makes several
+    is_last: bool = False  # its unit defines no variable after it
 
 
 class DebugInfo:
@@ -91,9 +92,9 @@ class DebugInfo:
             self._variables[symbol] = self._ask(lambda reader: reader.variable(symbol))
         return self._variables[symbol]
 
-    def defining_units(self, symbol: Symbol) -> set[str]:
-        """Several, for an inline variable or a template's member that each of them instantiates."""
-        return self._ask(lambda reader: reader.variables.defining_units(symbol)) or set()
+    def is_defined_beside(self, symbol: Symbol, neighbour: Symbol) -> bool | None:
+        """Whether the unit of a variable or function defines `symbol` too, as each that instantiates a template does."""
+        return self._ask(lambda reader: reader.is_defined_beside(symbol, neighbour))
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:
         """The path below an object to the bytes accessed, such as ".baud", "[2].length" or ".<vptr>"."""

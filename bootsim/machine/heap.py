@@ -15,7 +15,7 @@ _ALLOCATORS = (
     (("_malloc_r", R1), ("malloc", R0)),
     (("pvPortMalloc", R0),),
 )
-_PAGE_SLACK = 4096 + 64
+_HEADER = 32  # the most that an allocator adds to a request, unless it takes whole pages
 _BREAK_MOVERS = (("_sbrk_r", R1), ("sbrk", R0), ("_sbrk", R0))
 
 
@@ -79,8 +79,8 @@ class Heap:
         # An allocator takes whole pages, so only what it hands out can collide with anything.
         if not self._requests:
             self._handed_out(old + size, size)
-        elif size > _PAGE_SLACK:  # it may clear the block, and so never return
-            self._handed_out(old + size - _PAGE_SLACK, self._requests[-1].size)
+        elif 0 <= size - self._requests[-1].size < _HEADER:  # it may clear the block, and so never return
+            self._handed_out(old + self._requests[-1].size, self._requests[-1].size)
 
     def _handed_out(self, end: int, size: int) -> None:
         stack, recorder = self._recorder.stack, self._recorder

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from bootsim.events import Access, Scope, Trace
@@ -49,7 +48,7 @@ class Dependencies:
             if scope.function == owner.function:
                 user = self._user_in_other_file(construction, access)
                 if user and user not in firsts:
-                    firsts[user] = Dependency(construction, access, user, self._is_arranged(construction, use))
+                    firsts[user] = Dependency(construction, access, user, self._is_arranged(construction, use, user))
             elif self._are_different_files(scope, owner):
                 ordered = self._rank(scope) != self._rank(owner) or not self._origins.is_compilers(owner)
                 guaranteed = ordered or self._is_arranged(construction, use)
@@ -88,27 +87,36 @@ class Dependencies:
         user = self._lifetimes.user_of(access)
         if user and user != construction.variable and self._unit(user) not in (ours, None):
             return user
-        # Files run one after another, so once another's object has been constructed this file's turn is over.
         made = self._lifetimes.constructed_by(access.scope)
         index = bisect_right(made, access.at, key=lambda other: other.at)
-        for other in reversed(made[max(index - 3, 0) : index]):
-            if other.at > construction.at and self._unit(other.variable) not in (ours, None) and self._is_placed(other):
-                return other.variable if index == len(made) else made[index].variable
-        # A function that only the next object's file has is that file's doing.
-        call = None if self._origins.is_direct(access) else access.call
-        if call and index < len(made) and (theirs := self._unit(made[index].variable)) != ours:
-            function = self._image.debug.frames(call.function)[-1]
-            if function.file == theirs and not function.raw.startswith("_Z"):
-                return made[index].variable
-        return None
+        if access.at < construction.at or not self._is_after_turn_of(ours, made[max(index - 3, 0) : index], access):
+            return None
+        others = (c.variable for c in (*made[index : index + 1], *made[index - 1 : index]))
+        return next((variable for variable in others if self._unit(variable) not in (ours, None)), None)
+
+    def _is_after_turn_of(self, unit: str, latest: list[Construction], access: Access) -> bool:
+        """Files run one after another. An access right after a constructor's stores may be that constructor's own."""
+        debug, last = self._image.debug, latest[-1]
+        for construction in reversed(latest):
+            if self._unit(construction.variable) == unit:
+                break
+            if self._is_placed(construction):
+                return True
+        declared = debug.variable(last.variable)
+        is_over = last.writes and access.at > last.writes[-1].at
+        if is_over and declared and declared.unit == unit and declared.is_last and declared.kind != "class":
+            return True
+        if access.call and not self._origins.is_direct(access):
+            function = debug.frames(access.call.function)[-1]
+            is_private = self._origins.function(access.call.function).startswith("_ZL")
+            return is_private and (function.file or "").endswith((".cpp", ".cc", ".cxx")) and function.file != unit
+        return False
 
     def _is_placed(self, construction: Construction) -> bool:
         """Whether it is surely its own file that constructs it there. Any file may do so for an inline variable."""
         variable = construction.variable
         declared = self._image.debug.variable(variable)
-        is_shared = (
-            not declared or declared.file != declared.unit or len(self._image.debug.defining_units(variable)) > 1
-        )
+        is_shared = not declared or declared.file != declared.unit
         return not is_shared and construction.confidence != "possible"
 
     def _unit(self, variable: Symbol) -> str | None:
@@ -125,7 +133,7 @@ class Dependencies:
         table = scope.entry.table if scope.entry else "init_array"
         return table, stated_priority(self._origins.function(scope.function))
 
-    def _is_arranged(self, construction: Construction, use: Use) -> bool:
+    def _is_arranged(self, construction: Construction, use: Use, user: Symbol | None = None) -> bool:
         """Whether the user makes sure of the object itself, through a guard variable or a nifty counter."""
         variable, scope = construction.variable, use.access.scope
         checks = self._lifetimes.judge.guard_uses(variable)
@@ -134,25 +142,28 @@ class Dependencies:
         # Of objects with guards, only an explicitly instantiated template member is one file's business.
         if "<" not in variable.name:
             return True
-        if not self._origins.function(construction.scope.function).startswith("__cxx"):
+        if not user and not self._origins.function(construction.scope.function).startswith("__cxx"):
             return any(check.access.scope is scope for check in checks)
-        # Clang keeps one initializer for all the files that instantiate it, ahead of the first one's own.
-        units = {PurePosixPath(unit).name for unit in self._image.debug.defining_units(variable)}
-        return not units or PurePosixPath(self._origins.file_of(scope.function) or "").name in {*units, ""}
+        # Clang, and LTO, keep one initializer for all the files that instantiate it, ahead of the first one's own.
+        neighbour = user or self._image.symbols.function_at(scope.function)
+        return not neighbour or self._image.debug.is_defined_beside(variable, neighbour) is not False
 
     def _has_nifty_counter(self, construction: Construction, use: Use) -> bool:
-        made = self._lifetimes.constructed_by(construction.scope)
-        index = bisect_right(made, construction.at - 1, key=lambda other: other.at)
-        call = construction.writes[0].call if construction.writes else None
-        # The test of the counter comes right before, or within the one call that may construct several objects.
-        since = made[index - 1].at if index else 0
-        since = min(since, call.start) if call and not self._origins.is_direct(construction.writes[0]) else since
         for uses in self._counters.get(construction.scope, ()):
-            if since <= uses[0].access.at < construction.at and any(
-                other.access.scope is use.access.scope and other.position < use.position for other in uses
-            ):
+            test = uses[0]
+            is_checked = any(u.access.scope is use.access.scope and u.position < use.position for u in uses)
+            if is_checked and test.access.at < construction.at and self._decides(test, construction):
                 return True
         return False
+
+    def _decides(self, test: Use, construction: Construction) -> bool:
+        """Whether a test comes right before a construction, or in the one call that may construct several objects."""
+        write = construction.writes[0] if construction.writes else None
+        if write and not self._origins.is_direct(write) and write.call is test.access.call:
+            return True
+        later = self._trace.accesses[test.position : test.position + _LOOK_BACK]
+        stored = {access.address for access in later if access.written is not None and access.at < construction.at}
+        return stored <= {test.access.address}
 
     @cached_property
     def _counters(self) -> dict[Scope, list[list[Use]]]:

@@ -10,6 +10,7 @@ from bootsim.firmware.dwarf.layout import Layout, is_const
 from bootsim.firmware.dwarf.lines import Lines
 from bootsim.firmware.dwarf.units import Units
 from bootsim.firmware.dwarf.variables import Variables, original
+from bootsim.firmware.names import without_clone_suffix
 from bootsim.firmware.symbols import Symbol, SymbolTable
 
 
@@ -39,7 +40,16 @@ class Reader:
             unit_has_initializer=self.variables.unit_has_initializer(entry),
             number=self.layout.number(its_type),
             shares_line=self.variables.shares_line(entry),
+            is_last=self.variables.is_last(entry),
         )
+
+    def is_defined_beside(self, symbol: Symbol, neighbour: Symbol) -> bool | None:
+        variable, sequence = self.variables.entry(neighbour), self.lines.sequence_at(neighbour.address)
+        unit = original(variable).cu if variable else sequence and sequence.unit
+        if not unit:
+            return None
+        raw = without_clone_suffix(symbol.raw)
+        return any(entries.linkage_name(entry) == raw for entry in self.variables.definitions(unit.get_top_DIE()))
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:
         entry = self.variables.entry(symbol)

@@ -51,6 +51,7 @@ class Variables:
         self._layout = layout
         self._symbols = symbols
         self._definitions: dict[DIE, dict[str | None, list[int]]] = {}
+        self._last_variable: dict[str | None, int] = {}  # its line, by file
         self._completed: dict[DIE, set[DIE]] = {}
         self.entry = cache(self._entry)
         self._has_initializer = cache(_has_initializer)
@@ -120,9 +121,10 @@ class Variables:
         lines = self._definition_lines(entry)
         return bisect_right(lines, line) - bisect_right(lines, line - 1) > 1
 
-    def defining_units(self, symbol: Symbol) -> set[str]:
-        found = (entry for entry in self._entries_at(symbol.address) if entry.tag == "DW_TAG_variable")
-        return {entries.unit_path(original(entry)) for entry in found if name_of(entry) in symbol.raw}
+    def is_last(self, entry: DIE) -> bool:
+        self._definition_lines(entry)
+        place = self._lines.declared_file(entry), entries.declared_line(entry)
+        return place[0] == entries.unit_path(original(entry)) and place[1] == self._last_variable.get(place[0])
 
     def _definition_lines(self, entry: DIE) -> list[int]:
         """Those of all definitions in the entry's file."""
@@ -130,7 +132,10 @@ class Variables:
         if top not in self._definitions:
             by_file: dict[str | None, list[int]] = {}
             for other in self.definitions(top):
-                by_file.setdefault(self._lines.declared_file(other), []).append(entries.declared_line(other) or 0)
+                file, line = self._lines.declared_file(other), entries.declared_line(other) or 0
+                by_file.setdefault(file, []).append(line)
+                if other.tag == "DW_TAG_variable":
+                    self._last_variable[file] = max(line, self._last_variable.get(file, 0))
             self._definitions[top] = {file: sorted(lines) for file, lines in by_file.items()}
         return self._definitions[top].get(self._lines.declared_file(entry), [])
 
