@@ -16,7 +16,7 @@ from bootsim.machine.core_faults import CoreFaults
 from bootsim.machine.cpu import PC, SP, XPSR, Cpu
 from bootsim.machine.exceptions import Exceptions
 from bootsim.machine.memory import Contents, Memory
-from bootsim.machine.meter import Meter
+from bootsim.machine.meter import TIMER, Meter
 from bootsim.machine.peripherals.bus import Bus
 from bootsim.machine.system_control import SystemControl
 
@@ -301,6 +301,8 @@ class Chip:
     def next_event(self) -> int | None:
         tick = self.system.systick.zero_at if self.system.systick.interrupts else None
         timer = self.bus.next_event()
+        if timer is not None:
+            self.cpu.meter.spent += TIMER
         return timer if tick is None else tick if timer is None else min(tick, timer)
 
     def count_as_executed(self, instructions: int) -> None:
@@ -338,6 +340,7 @@ class Chip:
         return self.bus.read(address, size)
 
     def now(self) -> int:
+        self.cpu.meter.spent += TIMER
         self.clock_reads += 1
         return self.cycles
 
