@@ -1,7 +1,10 @@
 """Run the command in this process, in an empty project folder."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -39,3 +42,22 @@ def bootsim_command(project, capsys):
 def copy_sample(name, folder):
     """With its sources. Returns the ELF."""
     return shutil.copytree(sample(name).parent, folder) / f"{name}.elf"
+
+
+def start_bootsim(*words, environment=(), **keywords):
+    """In a process of its own, for what depends on signals, streams and limits. Returns the `Popen`."""
+    command = [sys.executable, "-m", "bootsim", *map(str, words)]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=os.environ | dict(environment), **streams | keywords)
+
+
+def finish(process):
+    out, err = process.communicate(timeout=120)
+    return Done(process.returncode, *((stream or b"").decode() for stream in (out, err)))
+
+
+def limit_memory():
+    """As `ulimit -v 800000`; for `preexec_fn`."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (800_000 * 1024,) * 2)
