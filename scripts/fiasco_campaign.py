@@ -23,7 +23,11 @@ def score(seed: int, totals: Counter[str]) -> bool:
     elf = build(label.folder, board, variant)
     if qemu.exit_status(elf, board, seconds=60) != exit_status:
         sys.exit(f"seed {seed}: QEMU contradicts the generator's model of {label.folder}")
-    problems = label.disagreements(bootsim.trace(elf, board=board))
+    report = bootsim.trace(elf, board=board)
+    problems = label.disagreements(report)
+    warned = {finding.subjects[0] for finding in report.warnings if finding.rule == "order-dependence"}
+    for name in label.recipe["undecidable"]:
+        totals[f"order-dependence that LTO may hide: {'found' if name in warned else 'not found'}"] += 1
     totals.update(f"expected {pattern.partition(':')[0]}" for pattern in label.expect)
     totals["expected at least as a note (no debug info)"] += len(label.recipe["suspect"])
     totals["correct programs"] += not label.recipe["allow"]

@@ -7,6 +7,7 @@ predicts, early reads of zero included, which lets QEMU confirm the model.
 
 import json
 import random
+from itertools import pairwise
 from typing import NamedTuple
 
 from labelled import Label
@@ -263,6 +264,18 @@ def _findings(truth):
     }
 
 
+def _hidden_by_lto(nodes, uses, truth):
+    """Lucky objects whose only such user comes next. LTO leaves the code of a constructor that uses its own object."""
+    hidden = set()
+    for used, following in pairwise(nodes):
+        users = [
+            user for user in nodes if not _is_guaranteed(used, user) and any(u is used for u, _ in uses[user.number])
+        ]
+        if used.name in truth.lucky - truth.early and users == [following]:
+            hidden.add(used.name)
+    return hidden
+
+
 def generate(seed):
     """Write the program of this seed as a case folder. The toolchain variants and the boards take turns."""
     rng = random.Random(seed)
@@ -274,12 +287,14 @@ def generate(seed):
     # Without debug info, an inlined construction is the same machine code as an assignment.
     unclear = {node.name for node in nodes if variant == "gcc-nodebug" and not node.style.tells}
     findings = _findings(truth)
+    hidden = _hidden_by_lto(nodes, uses, truth) if variant == "gcc-lto" else set()
     possible = {*_findings(without_crash), *(f"order-dependence:{name}" for name in without_crash.lucky)}
     recipe = {
         "about": f"Generated from seed {seed}",
         "sources": [name for name in files if name.endswith(".cpp")],
         "flags": f"-I{CASES}",
-        "expect": sorted(pattern for pattern, name in findings.items() if name not in unclear),
+        "expect": sorted(pattern for pattern, name in findings.items() if name not in unclear | hidden),
+        "undecidable": sorted(hidden),
         "suspect": sorted(f"use-before-construction:{name}" for name in truth.early & unclear),
         "allow": sorted(possible) + ["bad-access", "illegal-instruction"] * truth.crashes,
         "outcome": ["fault" if truth.crashes else "main"],

@@ -73,8 +73,8 @@ def test_headers_and_symbols_agree_with_pyelftools(path):
 
 
 def test_attributes():
-    assert load_image(sample("hello")).attributes == ("v7E-M", "single")
-    assert load_image(sample("hello-m0")).attributes == ("v6-M", "none")
+    assert load_image(sample("hello")).attributes == ("v7E-M", "single", False)
+    assert load_image(sample("hello-m0")).attributes[:2] == ("v6-M", "none")
 
 
 @pytest.mark.parametrize("variant", ["gcc-Os", "clang"])

@@ -45,12 +45,14 @@ def generic_table(image: Image, vector_table: int | None) -> Table:
     flash = _clusters([(start, max(end, start + _GAP)) for start, end in flash])
     flash = [(start, min([end, *(s for s, _ in ram if s >= start)])) for start, end in flash]
     flash = [(max([start, *(e for s, e in ram if s <= start)]), end) for start, end in flash]
-    memory = {
+    memory: dict[str, Table] = {
         f"{kind}{number + 1 if number else ''}": {"kind": kind, "start": start, "size": end - start}
         for kind, spans in (("flash", flash), ("ram", ram))
         for number, (start, end) in enumerate(spans)
         if start < end
     }
+    if flash and flash[0][0] == _USUAL_FLASH[1].start and ram[0][0] >= flash[0][1]:
+        memory["flash"]["aliases"] = [0]  # as on every STM32 and its clones, and it is where null pointers lead
     may_bit_band = core in ("cortex-m3", "cortex-m4") or not architecture
     return {
         "description": "built around the image",

@@ -71,6 +71,8 @@ def _missing_code(evidence: Evidence) -> str:
     pc, region = stop.moment.pc, board.region_at(stop.moment.pc)
     if not stop.fault or stop.fault.kind not in ("fetch", "undefined") or evidence.image.section_at(pc) or pc < 0x400:
         return ""
+    if pc == evidence.trace.initial_sp:
+        return ""  # a call through a null vptr
     if region and region.kind == "rom":
         return f"the chip's ROM at 0x{pc:08x}"
     if region and evidence.choice.vector_note and region.start <= pc < evidence.choice.vector_table:

@@ -93,7 +93,7 @@ class DebugInfo:
         return self._variables[symbol]
 
     def is_defined_beside(self, symbol: Symbol, neighbour: Symbol) -> bool | None:
-        """Whether the unit of a variable or function defines `symbol` too, as each that instantiates a template does."""
+        """Whether the unit of a variable or function defines `symbol` too, as all that instantiate it do."""
         return self._ask(lambda reader: reader.is_defined_beside(symbol, neighbour))
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:

@@ -6,6 +6,7 @@ from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, WORD
 from bootsim.board.model import PAGE
 from bootsim.events import Fault
 from bootsim.machine import system_control
+from bootsim.machine.cpu import SP
 
 if TYPE_CHECKING:
     from bootsim.machine.chip import Chip
@@ -14,6 +15,7 @@ _RAM_BAND, _PERIPHERAL_BAND, _BAND_SIZE = 0x2200_0000, 0x4200_0000, 0x200_0000  
 _LATE_RAM, _LATE_DEVICE = 1 << 20, 0x1000  # how much is mapped at once on demand
 _MAX_LATE_MAPPINGS = 96
 _ACCESS_EFFORT = 100
+_NULL_PAGE = 0x400
 
 
 class AddressSpace:
@@ -57,7 +59,7 @@ class AddressSpace:
         return system_control.describe(address) if self._is_core(address) else self._chip.bus.describe(address)
 
     def is_modelled(self, address: int) -> bool:
-        return self._is_core(address) or self._chip.bus.is_modelled(address)
+        return address < _NULL_PAGE or self._is_core(address) or self._chip.bus.is_modelled(address)
 
     def explain_wait(self, address: int, mask: int) -> str:
         chip = self._chip
@@ -113,7 +115,7 @@ class AddressSpace:
         chip = self._chip
         chip.extra_effort += 10 * _ACCESS_EFFORT
         # The vector table is never what firmware means to program, but it is where a null pointer leads.
-        if address >= 0x400 and chip.bus.flash_writable(address):
+        if address >= _NULL_PAGE and chip.bus.flash_writable(address):
             return
         old = chip.memory.read(address, size)
         chip.observer.flash_written(address, value & (1 << size * 8) - 1)
@@ -127,6 +129,8 @@ class AddressSpace:
             return False
         if not region and (not chip.board.guessed or verb == "fetch"):
             return False
+        if not region and -128 <= address - chip.cpu.get(SP) < 0 and chip.board.region_at(address + 128):
+            return False  # the stack has run off the start of RAM
         self._late_mappings += 1
         if self._late_mappings > _MAX_LATE_MAPPINGS:
             chip.halt("stuck", text=f"it uses more memory outside the board's own than is modelled, at 0x{address:08x}")

@@ -85,7 +85,7 @@ class Recorder(Observer):
 
     def register_used(self, address: int, size: int, value: int, write: bool) -> None:
         used = self.scope.registers_used
-        if address not in used and len(used) < 4096:
+        if address not in used and len(used) < 4096 and not self.rehearsing:
             used[address] = self.chip.cpu.executed
         if write:
             self._solver.wrote(address, value)

@@ -46,8 +46,8 @@ class Dependencies:
             if (scope.function == owner.function and not merged) or not self._matters(construction, use):
                 continue
             if scope.function == owner.function:
-                user = self._user_in_other_file(construction, access)
-                if user and user not in firsts:
+                is_foreign, user = self._user_in_other_file(construction, access)
+                if is_foreign and user not in firsts:
                     firsts[user] = Dependency(construction, access, user, self._is_arranged(construction, use, user))
             elif self._are_different_files(scope, owner):
                 ordered = self._rank(scope) != self._rank(owner) or not self._origins.is_compilers(owner)
@@ -79,20 +79,20 @@ class Dependencies:
         stores = (access for access in reversed(self._trace.accesses) if access.written and len(access.written) == 4)
         return {int.from_bytes(store.written or b"", "little"): store for store in stores}
 
-    def _user_in_other_file(self, construction: Construction, access: Access) -> Symbol | None:
+    def _user_in_other_file(self, construction: Construction, access: Access) -> tuple[bool, Symbol | None]:
         """GCC's LTO leaves one initializer for all files, so only the objects' debug info tells the files apart."""
         is_own = construction.writes and construction.at <= access.at <= construction.writes[-1].at
         if is_own or not (ours := self._unit(construction.variable)):
-            return None
+            return False, None
         user = self._lifetimes.user_of(access)
         if user and user != construction.variable and self._unit(user) not in (ours, None):
-            return user
+            return True, user
         made = self._lifetimes.constructed_by(access.scope)
         index = bisect_right(made, access.at, key=lambda other: other.at)
         if access.at < construction.at or not self._is_after_turn_of(ours, made[max(index - 3, 0) : index], access):
-            return None
+            return False, None
         others = (c.variable for c in (*made[index : index + 1], *made[index - 1 : index]))
-        return next((variable for variable in others if self._unit(variable) not in (ours, None)), None)
+        return True, next((variable for variable in others if self._unit(variable) not in (ours, None)), None)
 
     def _is_after_turn_of(self, unit: str, latest: list[Construction], access: Access) -> bool:
         """Files run one after another. An access right after a constructor's stores may be that constructor's own."""
@@ -142,7 +142,8 @@ class Dependencies:
         # Of objects with guards, only an explicitly instantiated template member is one file's business.
         if "<" not in variable.name:
             return True
-        if not user and not self._origins.function(construction.scope.function).startswith("__cxx"):
+        is_clangs = self._origins.function(construction.scope.function).startswith("__cxx")
+        if not user and not is_clangs:
             return any(check.access.scope is scope for check in checks)
         # Clang, and LTO, keep one initializer for all the files that instantiate it, ahead of the first one's own.
         neighbour = user or self._image.symbols.function_at(scope.function)
