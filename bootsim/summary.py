@@ -21,6 +21,10 @@ _ENDINGS = {
     "stuck": "stuck",
     "limit": "out of budget",
 }
+_NEED_SYMBOLS = (
+    "use-before-construction", "order-dependence", "use-after-destruction", "use-before-ram-init", "constructed-twice",
+    "recursive-initialization", "pure-virtual-call", "heap-exhausted", "stack-overflow into variables",
+)  # fmt: skip
 _CUT_SHORT = {
     "accesses": "uses of objects late in the run: there were too many accesses to keep",
     "rehearsal": "what the last initializers would have constructed: running them aside took too long",
@@ -115,7 +119,7 @@ def _unchecked(result: Result) -> Iterator[str]:
     evidence = result.evidence
     image, trace = evidence.image, evidence.trace
     if not image.symbols:
-        yield "objects' lifetimes, the heap, aborts and overflow into variables: the image is stripped of its symbols"
+        yield f"{', '.join(_NEED_SYMBOLS)}: the image is stripped of its symbols"
     elif image.debug.problem:
         yield f"source lines and members, in part or in whole: {image.debug.problem}"
     elif not image.debug.present and any(i.constructs for i in evidence.story.initializers):

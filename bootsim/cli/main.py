@@ -1,6 +1,7 @@
 """The bootsim command. Each subcommand is a module beside this one, and only the one asked for is imported."""
 
 import argparse
+import errno
 import gc
 import io
 import os
@@ -69,9 +70,20 @@ def main(words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        _drop_output()
         return _PIPE_CLOSED
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        _drop_output()
+        print(f"bootsim: cannot write the output: {error.strerror}. Free some, or send it elsewhere.", file=sys.stderr)
+        return _BAD_INPUT
     return status
+
+
+def _drop_output() -> None:
+    """Or Python tries to write it again as it exits, and complains."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run() -> NoReturn:

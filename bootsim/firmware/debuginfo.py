@@ -61,7 +61,9 @@ class DebugInfo:
     def _reader(self) -> "Reader":
         from bootsim.firmware.dwarf.reader import Reader
 
-        return Reader(self._image.section_data, self._image.symbols)
+        reader = Reader(self._image.section_data, self._image.symbols)
+        self._damaged |= not reader.units.is_whole
+        return reader
 
     def _ask(self, question: "Callable[[Reader], _Answer]") -> _Answer | None:
         if not self.present:

@@ -73,7 +73,7 @@ class Boot:
 
     def close(self) -> None:
         self._solver.trials.close()
-        self.chip.cpu.close()
+        self.chip.close()
 
     def _note_progress(self) -> None:
         self._last_progress = self.chip.cpu.executed

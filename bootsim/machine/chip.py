@@ -90,6 +90,10 @@ class Chip:
         self.code.on_progress.append(self._stop_hurrying)
         self._rom_functions = self.bus.rom_functions()
 
+    def close(self) -> None:
+        self.cpu.close()
+        self.memory.close()
+
     def twin(self) -> "Chip":
         """A second chip, on which what this one might do can be tried unobserved."""
         contents, seed = self._recipe

@@ -119,6 +119,7 @@ class Cpu:
         _write_register(self._handle, register, self._value_pointer)
 
     def registers(self) -> tuple[int, ...]:
+        self.meter.spent += RUN
         return tuple(map(self.get, CORE_REGISTERS))
 
     def mode_changed(self) -> None:

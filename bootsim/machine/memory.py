@@ -59,6 +59,10 @@ class Memory:
             self._cpu.map_memory(view, data, writable)
             self.banks.append(Bank(view, view + size, data, writable, view != start))
 
+    def close(self) -> None:
+        """Once the core is closed. A chip's parts refer to each other, so its memory would wait for the collector."""
+        self.banks, self._pieces, self._recent = [], {}, Bank(0, 0, bytearray(), False)
+
     def bank_at(self, address: int) -> Bank | None:
         if self._recent.start <= address < self._recent.end:
             return self._recent

@@ -4,7 +4,7 @@
 translations, snapshots and all that the twin does, and only ever ends a run. It reads no clock, so results repeat.
 """
 
-RUN = 200  # starting the core
+RUN = 400  # starting the core, or reading all its registers
 HOOK = 90  # a call from the core into Python
 REGISTER = 350  # an access to a peripheral
 TIMER = 700  # bringing one up to date, or asking when it next interrupts

@@ -69,7 +69,7 @@ class Trials:
 
     def close(self) -> None:
         if "twin" in vars(self):
-            self.twin.cpu.close()
+            self.twin.close()
 
     def _block(self, address: int, size: int) -> None:
         if self.on_block:

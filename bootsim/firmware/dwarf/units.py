@@ -78,6 +78,9 @@ class Units:
         self.section = section = cache(section)
         self.info = section(".debug_info")
         self.starts = contributions(self.info)
+        self.is_whole = bool(self.starts) and all(self.info[at + 4 : at + 6] in _VERSIONS for at in self.starts)
+        if section(".debug_str")[-1:] not in (b"", b"\0"):
+            raise ValueError("damaged strings")  # which would decode without complaint, to nonsense
         self._owners: dict[tuple[str, int], list[CompileUnit]] = {}
 
         def describe(name: str) -> DebugSectionDescriptor | None:
