@@ -56,6 +56,16 @@ def test_a_closed_pipe_ends_it_quietly(project, words):
     assert (done.status, done.err) == (141, "")
 
 
+def test_with_no_standard_output_the_status_still_tells(project):
+    assert finish(start_bootsim("trace", sample("null-vptr"), preexec_fn=lambda: os.close(1))) == (1, "", "")
+
+
+def test_a_deleted_working_folder_gets_one_message(project):
+    (project / "build").mkdir()
+    done = finish(start_bootsim("trace", HELLO, cwd="build", preexec_fn=(project / "build").rmdir))
+    assert done == (2, "", "bootsim: the current folder has been deleted. Change to one that exists.\n")
+
+
 def test_a_full_disk_gets_one_message(project):
     with open("/dev/full", "w") as full:
         done = finish(start_bootsim("trace", HELLO, stdout=full))

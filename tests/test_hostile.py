@@ -34,7 +34,8 @@ BUDGET = 3_000_000
 # In each, an instruction costs the host far more than usual.
 ENDLESS = {
     "semihosting": 'BOOT { for (;;) next(), semihost(4, "hello"); }',
-    "serial port": "BOOT { RCC_APB1ENR = RCC_USART2EN; USART2_CR1 = USART_TE | USART_UE; while (1) USART2_DR = next();}",
+    "serial port": """
+        BOOT { RCC_APB1ENR = RCC_USART2EN; USART2_CR1 = USART_TE | USART_UE; for (;;) USART2_DR = next(); }""",
     "interrupt storm": """
         void IRQ0_Handler(void) { if (next() == 1) other++; NVIC_ISPR = 1; }
         BOOT { NVIC_ISER = 1; NVIC_ISPR = 1; while (!other); }""",

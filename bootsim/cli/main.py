@@ -51,6 +51,10 @@ def _dispatch(words: Sequence[str]) -> int:
     if name not in _COMMANDS:
         hint = f" Did you mean `bootsim trace {name}`?" if os.path.isfile(name) else did_you_mean(name, _COMMANDS)
         raise InputError(f"there is no command {name}.{hint or ' See `bootsim --help`.'}")
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise InputError("the current folder has been deleted. Change to one that exists.") from None
     command = import_module(f"bootsim.cli.{name}")
     parser = _Parser(prog=f"bootsim {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
@@ -87,6 +91,7 @@ def _drop_output() -> None:
 
 
 def run() -> NoReturn:
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # None if they were closed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
