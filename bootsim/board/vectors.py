@@ -17,8 +17,12 @@ def loaded_contents(image: Image) -> list[tuple[int, bytes]]:
 def word_at(contents: Contents, address: int) -> int | None:
     for start, data in contents:
         if start <= address <= start + len(data) - 4:
-            return int.from_bytes(data[address - start : address - start + 4], "little")
+            return _word(data, address - start)
     return None
+
+
+def _word(data: bytes, offset: int) -> int:
+    return int.from_bytes(data[offset : offset + 4], "little")
 
 
 def find_table(image: Image) -> int | None:
@@ -27,6 +31,8 @@ def find_table(image: Image) -> int | None:
     candidates = []
     for start, data in contents:
         for offset in range(-start % _ALIGNMENT, min(len(data), _SEARCHED_BYTES), _ALIGNMENT):
+            if offset + 8 <= len(data) and not (data[offset + 4] & 1 and _is_code(image, _word(data, offset + 4))):
+                continue
             # Some linker scripts give the stack pointer a section of its own.
             nearby = [(start, data)] if offset + 16 <= len(data) else contents
             stack, reset, *faults = (word_at(nearby, start + offset + at) or 0 for at in (0, 4, 8, 12))

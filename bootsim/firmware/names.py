@@ -78,11 +78,13 @@ def _demangle(name: str) -> str:
         return name
 
 
+@lru_cache(maxsize=1 << 16)
 def is_generated(raw: str) -> bool:
     """Whether the compiler wrote this function to construct or destroy static objects."""
     return _GENERATED.match(raw) is not None
 
 
+@lru_cache(maxsize=1 << 16)
 def is_merged(raw: str) -> bool:
     """Whether this is the one function into which GCC's LTO merges many files' initializers."""
     return raw.startswith(("_sub_I_", "_sub_D_")) or re.match(r"_GLOBAL__[ID]_\d{5}_\d", raw) is not None

@@ -4,7 +4,7 @@ import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -125,11 +125,12 @@ class SymbolTable:
         self._functions, self._objects, self._labels = _Spans(self.all_functions), _Spans(objects), _Spans(labels)
         self.function_starts = self._functions.by_start
         self.objects = self._objects.symbols
+        self.function_at = lru_cache(maxsize=1 << 16)(self._function_at)  # asked for the same few again and again
 
     def __bool__(self) -> bool:
         return bool(self.all_functions)
 
-    def function_at(self, address: int) -> Symbol | None:
+    def _function_at(self, address: int) -> Symbol | None:
         """The function that holds an address. Assembly often has no sizes, and so reaches to the next symbol."""
         function = self._functions.before(address)
         if function and address < function.end:

@@ -77,6 +77,7 @@ class Chip:
         self._unmask_sites: set[int] = set()
         self._watches_unmasking = False
         self._polls = self._polling_since = 0
+        self._polls_in_handler = (0, 0)  # which exception taken it is, and its polls
         self.cpu = Cpu(board.core, meter)
         self.bus = Bus(board, self)
         self._recipe = contents, seed
@@ -282,13 +283,13 @@ class Chip:
                 break
         self.asleep = True
 
-    def unmodelled_interrupts(self) -> list[int]:
+    def unmodelled_interrupts(self, sleeping: bool) -> list[int]:
         """Enabled interrupts that the real chip might take now, and that we would never raise."""
         exceptions = self.exceptions
         return [
             number
             for number in sorted(exceptions.enabled)
-            if not self.bus.models_irq(number - FIRST_IRQ) and not exceptions.blocker(number, waking=self.asleep)
+            if not self.bus.models_irq(number - FIRST_IRQ) and not exceptions.blocker(number, waking=sleeping)
         ]
 
     # Time
@@ -350,6 +351,11 @@ class Chip:
 
     def poll_time(self, limit: int) -> int:
         """Time passes ever faster for code that does nothing new but read it, and overshoots by an eighth at most."""
+        if self.exceptions.current:  # a handler that reads the time once a tick is not waiting
+            taken, polls = self._polls_in_handler
+            self._polls_in_handler = self.exceptions.taken, polls + 1 if taken == self.exceptions.taken else 0
+            if self._polls_in_handler[1] < _POLLS_BEFORE_HURRY:
+                return self.now()
         self._polls += 1
         if self._polls == 1:
             self._polling_since = self.cycles

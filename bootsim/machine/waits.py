@@ -36,6 +36,7 @@ class Waits:
         self._states: set[int] | None = None
         self._quiet_from = self._chip.effort
         self._tried: set[int] = set()
+        self._ram: dict[int, bytes] = {}  # at the last look
         self._long_look_after = _LONG_PATIENCE
 
     @cached_property
@@ -55,12 +56,14 @@ class Waits:
             self._sleep_for_ever()
             return
         quiet_since = self._quiet_since
+        if chip.exceptions.has_threads and chip.cycles - quiet_since > _IDLE_CYCLES and self._may_be_woken():
+            return
         self._finish_handlers(0)
         is_still = self._patience < _PATIENCE or self._is_still()
         if chip.halted or chip.asleep or quiet_since != self._quiet_since:
             return
         loop = self._stepper.find_loop(chip.save()) if is_still else None
-        if not (loop and loop.safe_turns is None) and self._ends_in_long_look():
+        if is_still and not loop and self._ends_in_long_look():
             return
         self._patience = max(self._patience, _PATIENCE) * 3 // 2
         self._look_again_in(min(self._patience, 2_000_000))
@@ -73,15 +76,13 @@ class Waits:
             self._wait_in(loop)
 
     def _ends_in_long_look(self) -> bool:
-        """Finds what single steps cannot: a long turn, a counter that wraps, or a scheduler that only idles."""
+        """Finds what single steps cannot: a long turn, or a counter that wraps."""
         chip = self._chip
         quiet_for = chip.effort - self._quiet_from
         if quiet_for < self._long_look_after:
             return False
         self._long_look_after = 3 * quiet_for
-        if chip.exceptions.has_threads and chip.cycles - self._quiet_since > _IDLE_CYCLES and self._may_be_woken():
-            return True
-        cycle = find_cycle(self._solver.trials, chip.save(), min(quiet_for // 4, _LONGEST_LOOK))
+        cycle = find_cycle(self._solver.trials, chip.save(), min(quiet_for // 12, _LONGEST_LOOK))
         if not cycle:
             return False
         if unknown := [address for address in cycle.wait.registers if not chip.addresses.is_modelled(address)]:
@@ -97,7 +98,7 @@ class Waits:
 
     def _may_be_woken(self, wait: Wait | None = None) -> bool:
         """Ends the run, undecided, if an interrupt that we would never raise is enabled."""
-        if interrupts := self._chip.unmodelled_interrupts():
+        if interrupts := self._chip.unmodelled_interrupts(sleeping=not wait or wait.sleeping):
             names = ", ".join(map(armv7m.exception_name, interrupts[:4]))
             text = f"it may be waiting for {names}, which no modelled peripheral raises"
             self._chip.halt("stuck", wait=wait and wait._replace(registers=(), masks=()), text=text)
@@ -111,11 +112,12 @@ class Waits:
 
     def _is_still(self) -> bool:
         """Stepping is slow, and real work shows at a glance: it changes memory."""
-        before = self._chip.memory.ram()
-        self._chip.step(_GLANCE)
-        after = self._chip.memory.ram()
+        before, most = self._ram or self._chip.memory.ram(), 2_048 if self._ram else 128
+        if not self._ram:
+            self._chip.step(_GLANCE)
+        self._ram = after = self._chip.memory.ram()
         spans = [span for start, old in before.items() for span in changed_spans(old, after[start], 128)]
-        return sum(end - start for start, end in spans) <= 160
+        return sum(end - start for start, end in spans) <= most
 
     def _skip(self, loop: Loop, safe_turns: int, budget: int) -> None:
         chip, period = self._chip, len(loop.steps)
@@ -205,7 +207,7 @@ class Waits:
 
     def _sleep_for_ever(self) -> None:
         chip = self._chip
-        if chip.unmodelled_interrupts() and chip.effort < self.look_at:
+        if chip.unmodelled_interrupts(sleeping=True) and chip.effort < self.look_at:
             chip.asleep = False  # one of them may well end the sleep; if the code only sleeps again, that will show
             return
         pc = chip.cpu.get(PC)

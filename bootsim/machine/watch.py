@@ -24,9 +24,10 @@ _LARGEST_PUSH = 128
 def static_sections(image: Image, board: Board) -> list[Section]:
     """The sections in on-chip RAM, without those that only reserve room for a heap or a stack."""
     sections = []
+    all_ram = sum(region.size for region in board.regions if region.kind == "ram")
     for section in image.sections:
         region = board.region_at(section.address)
-        if not region or region.kind != "ram":
+        if not region or region.kind != "ram" or section.size > all_ram:  # that is a fault of the layout
             continue
         has_variables = image.symbols.objects_in(section.address, section.end)
         reserve = re.search("heap|stack", section.name, re.IGNORECASE)
