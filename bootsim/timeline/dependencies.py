@@ -96,6 +96,8 @@ class Dependencies:
 
     def _is_after_turn_of(self, unit: str, latest: list[Construction], access: Access) -> bool:
         """Files run one after another. An access right after a constructor's stores may be that constructor's own."""
+        if not latest:
+            return False
         debug, last = self._image.debug, latest[-1]
         for construction in reversed(latest):
             if self._unit(construction.variable) == unit:
