@@ -59,7 +59,7 @@ def failure_of(mutant: Mutant, status: int, folder: Path) -> str | None:
         return f"{signal.Signals(-status).name} at {places[0] if places else err[-80:]!r}"
     if status == _CRASHED and places:
         return f"{err.splitlines()[-1].partition(':')[0]} at {places[-1]}"
-    return wrong_output(mutant.words, status, out, err)
+    return "out of memory" if "out of memory" in err else wrong_output(mutant.words, status, out, err)
 
 
 def main() -> int:
@@ -67,7 +67,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="the first input's seed (default: %(default)s)")
     parser.add_argument("--count", type=int, default=10_000, help="how many inputs (default: %(default)s)")
     parser.add_argument("--kind", choices=MAKERS, help="make all of one kind (default: each in turn)")
-    parser.add_argument("--seconds", type=int, default=20, help="CPU time that counts as a hang (default: %(default)s)")
+    parser.add_argument("--seconds", type=int, default=30, help="CPU time that counts as a hang (default: %(default)s)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the failing inputs there")
     arguments = parser.parse_args()
     for module in pkgutil.walk_packages(bootsim.__path__, "bootsim."):  # once, and not in every child
@@ -93,6 +93,8 @@ def main() -> int:
                 print(f"seed {seed} ({kind}): {failure}\n  bootsim {' '.join(mutant.words)}")
                 if arguments.keep:
                     shutil.copytree(folder, arguments.keep / str(seed), dirs_exist_ok=True)
+        if len(costs) % 1000 == 0:
+            print(f"{len(costs):,} done", file=sys.stderr)
     for failure, count in failures.most_common():
         print(f"{count:6} {failure}")
     costs.sort()

@@ -144,7 +144,8 @@ def _toml(value):
 
 def _settings(random, board, table):
     """Changes to a board, most of them of the right type, so that they get past the schema."""
-    peripheral = random.choice(board.peripherals) if board.peripherals else None
+    modelled = [p for p in board.peripherals if "model" in full_settings(p)]  # code may rely on their settings
+    peripheral = random.choice(random.choice((modelled, board.peripherals)) or board.peripherals or [None])
     registers = [*(full_settings(peripheral)["registers"] if peripheral else ()), "OWN"]
     owner = ("peripherals", peripheral.name if peripheral else "OWN")
     leaves = list(_leaves(table))

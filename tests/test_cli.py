@@ -24,6 +24,7 @@ HELLO = sample("hello")
         (["huge.elf"], "limit"),
         ([sys.executable], "Cortex-M"),
         ([HELLO, "--board", "cycle.toml"], "cycle"),
+        ([HELLO, "--board", "scattered.toml"], "limit is 256"),
         ([HELLO, "--board", HELLO], "board file"),
         ([HELLO, "--ram", "2048M"], "memory"),
         ([HELLO, "--until", "mian"], "Did you mean main?"),
@@ -35,6 +36,8 @@ def test_bad_input_gets_one_message_under_a_memory_limit(project, words, cause):
     (project / "cut.elf").write_bytes(HELLO.read_bytes()[:5000])
     os.truncate(shutil.copy(HELLO, project / "huge.elf"), 2 << 30)
     (project / "cycle.toml").write_text('extends = "cycle.toml"')
+    registers = "".join(f"registers.0xB{number:03}0000 = 1\n" for number in range(300))
+    (project / "scattered.toml").write_text(f'extends = "stm32f4"\n{registers}')
     done = finish(start_bootsim("trace", *words, preexec_fn=limit_memory))
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err

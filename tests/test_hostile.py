@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from command import finish, limit_memory, start_bootsim
 from mutants import wrong_output
+from test_image import SH_SIZE, patched, section_field
 from toolchain import build, sample
 
 import bootsim
@@ -30,6 +31,7 @@ static inline void open_sdram(void) { REG(0x40023838) = 1; }
 int main(void) { return 0; }
 #define BOOT __attribute__((constructor)) static void boot(void)
 """
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on the address space")
 BUDGET = 3_000_000
 # In each, an instruction costs the host far more than usual.
 ENDLESS = {
@@ -97,11 +99,19 @@ def test_deep_recursion_gives_a_short_report(bootsim_command, name):
     assert len(done.out) < (5_000_000 if name in ("html", "perfetto") else 100_000)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on the address space")
+@on_linux
 @pytest.mark.parametrize("name", GREEDY)
 def test_memory_stays_within_a_limit(name):
     done = finish(start_bootsim("trace", firmware(GREEDY[name]), "--board", "stm32f4", preexec_fn=limit_memory))
     assert (done.status, done.err) == (3, "")
+
+
+@on_linux
+def test_a_section_far_larger_than_ram_takes_no_memory(project):
+    (project / "huge.elf").write_bytes(patched((section_field(".bss", SH_SIZE), "<I", 500 << 20)))
+    done = finish(start_bootsim("trace", "huge.elf", "--board", "stm32f4", preexec_fn=limit_memory))
+    assert done.status in (0, 1)
+    assert "main" in done.out
 
 
 def test_semihosting_does_not_reach_the_host(project):

@@ -12,6 +12,7 @@ from bootsim.board.schema import Table, format_size, parse_size
 from bootsim.errors import InputError, did_you_mean
 
 MAX_MEMORY = 128 << 20  # flash, RAM and ROM together; external windows cost nothing until they are used
+MAX_AREAS = 256  # the time that Unicorn takes to map them grows with the cube of their number
 _FPUS = {"cortex-m4": ("single",), "cortex-m33": ("single",), "cortex-m7": ("single", "double")}
 _RESERVED = (
     (PERIPHERALS.start, PERIPHERALS.stop, "the peripheral space"),
@@ -113,6 +114,12 @@ def check_map(board: Board) -> None:
     """Refuse memory that the emulator cannot map, and two things at one address."""
     memory = [(s, s + r.size, f"memory.{r.name}") for r in board.regions for s in (r.start, *r.aliases)]
     devices = [(p.start, p.start + p.size, f"peripherals.{p.name}") for p in board.peripherals]
+    areas = len(memory) + len({start // PAGE for start, _, _ in devices if start not in PERIPHERALS})
+    if areas > MAX_AREAS:
+        raise InputError(
+            f"the board has {areas:,} regions, aliases and peripherals outside the peripheral space, and the limit is "
+            f"{MAX_AREAS}. Join those that lie near each other."
+        )
     for start, end, name in memory:
         if start % PAGE or end % PAGE:
             raise InputError(f"{name} (0x{start:08x} to 0x{end:08x}) must start and end on a multiple of 1 KB.")

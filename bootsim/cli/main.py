@@ -71,6 +71,9 @@ def main(words: Sequence[str]) -> int:
 
         print(f"bootsim: {printable(str(error))}", file=sys.stderr)
         return _BAD_INPUT
+    except MemoryError:
+        print("bootsim: out of memory. Raise the limit on it, or give the board less flash and RAM.", file=sys.stderr)
+        return _BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

@@ -61,8 +61,13 @@ def read_tables(image: Image) -> dict[str, list[Entry]]:
     for table, bounds in _BOUNDS.items():
         spans = [(symbols[a], symbols[b]) for a, b in bounds if a in symbols and b in symbols]
         spans += [(section.address, section.end) for section in image.sections if _holds(section, table)]
-        if sum(max(end - start, 0) for start, end in set(spans)) > 8 * MAX_ENTRIES:
-            raise InputError(f"{image.path}: its .{table} has more than {MAX_ENTRIES:,} entries, which is the limit")
+        sizes = [max(end - start, 0) for start, end in set(spans)]
+        # Symbols and sections each describe the whole table, so together they may count it twice.
+        if sizes and max(*sizes, sum(sizes) // 2) > 4 * MAX_ENTRIES:
+            raise InputError(
+                f"{image.path}: its .{table} has more than {MAX_ENTRIES:,} entries, which is the limit. "
+                "Check the symbols that bound it in the linker script."
+            )
         slots = sorted({slot for start, end in spans for slot in range(start, end - 3, 4)} - taken)
         taken.update(slots)
         if spans:

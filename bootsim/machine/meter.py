@@ -6,7 +6,7 @@ translations, snapshots and all that the twin does, and only ever ends a run. It
 
 RUN = 400  # starting the core, or reading all its registers
 HOOK = 90  # a call from the core into Python
-REGISTER = 350  # an access to a peripheral
+REGISTER = 500  # an access to a peripheral
 TIMER = 700  # bringing one up to date, or asking when it next interrupts
 TRANSLATION = 2_500  # a block of code
 FLUSH = 100_000  # forgetting all translations

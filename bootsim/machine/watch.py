@@ -27,8 +27,10 @@ def static_sections(image: Image, board: Board) -> list[Section]:
     all_ram = sum(region.size for region in board.regions if region.kind == "ram")
     for section in image.sections:
         region = board.region_at(section.address)
-        if not region or region.kind != "ram" or section.size > all_ram:  # that is a fault of the layout
+        if not region or region.kind != "ram":
             continue
+        if section.size > all_ram:  # what is kept for each of its bytes could fill the host's memory
+            section = section._replace(size=all_ram, contents=section.contents and section.contents[:all_ram])
         has_variables = image.symbols.objects_in(section.address, section.end)
         reserve = re.search("heap|stack", section.name, re.IGNORECASE)
         if has_variables or (not reserve and (section.contents or "bss" in section.name or not image.symbols)):
