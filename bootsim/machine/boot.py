@@ -64,7 +64,7 @@ class Boot:
             chip.bus.reset()
         chip.start()
         self._hindsight = hindsight
-        self._solver = Solver(chip, hindsight)
+        self._solver = Solver(chip, hindsight, plan.target or plan.main)
         self.waits = Waits(chip, self._solver)
         self.recorder = Recorder(chip, plan, self._solver)
         self._interrupted = False

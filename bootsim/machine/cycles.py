@@ -29,9 +29,8 @@ class _Search(Observer):
         self._blocks_seen = 0
         self._renew_at = 16
         self._ram_comparisons = 0
-        self.code: set[int] = set()
+        self.visits: dict[int, int] = {}  # by block
         self.registers: dict[int, None] = {}
-        self.turns = 0
         self.is_exact: bool | None = None  # None until the cycle is found
 
     def register_used(self, address: int, size: int, value: int, write: bool) -> None:
@@ -40,22 +39,20 @@ class _Search(Observer):
 
     def visit(self, address: int, _: int) -> None:
         twin = self._twin
-        if self.is_exact is not None or twin.cpu.about_to_pause:
+        is_rest_of_block = twin.is_resuming_at(address) and address not in self.visits
+        if self.is_exact is not None or twin.cpu.about_to_pause or is_rest_of_block:
             return
         self._blocks_seen += 1
-        self.code.add(address)
-        if address == self._anchor:
-            self.turns += 1
-            if self._is_as_it_was():
-                self.is_exact = self._outside == self._outside_now()
-                twin.cpu.pause()
-                return
-        if self._blocks_seen == self._renew_at:
+        self.visits[address] = self.visits.get(address, 0) + 1
+        if address == self._anchor and self._is_as_it_was():
+            self.is_exact = self._outside == self._outside_now()
+            twin.cpu.pause()
+        elif self._blocks_seen == self._renew_at:
             self._renew_at *= 2
-            self._anchor, self.turns, self._ram_comparisons = address, 0, 0
+            self._anchor, self._ram_comparisons = address, 0
             self._values = {register: twin.cpu.get(register) for register in self._compared}
             self._ram, self._outside = twin.memory.ram(), self._outside_now()
-            self.code, self.registers = set(), {}
+            self.visits, self.registers = {}, {}
 
     def _outside_now(self) -> object:
         return self._twin.clock_reads, dict(self._twin.bus.words)
@@ -84,7 +81,8 @@ def find_cycle(trials: Trials, state: object, effort: int) -> Cycle | None:
     trials.on_block = None
     if search.is_exact is None:
         return None
-    wait = Wait(tuple(sorted(search.code)), _variables_read(trials), tuple(search.registers), turns=search.turns)
+    turns = min(search.visits.values())  # of the outermost loop
+    wait = Wait(tuple(sorted(search.visits)), _variables_read(trials), tuple(search.registers), turns=turns)
     return Cycle(wait, search.is_exact)
 
 

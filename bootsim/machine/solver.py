@@ -30,9 +30,9 @@ class _Read(NamedTuple):
 
 
 class Solver:
-    def __init__(self, chip: Chip, hindsight: list[Hindsight]) -> None:
+    def __init__(self, chip: Chip, hindsight: list[Hindsight], goal: int | None) -> None:
         self._chip = chip
-        self.trials = Trials(chip)
+        self.trials = Trials(chip, goal)
         self._hindsight = {item.at: item for item in hindsight}
         self._polls: dict[int, dict[tuple[int, int], int]] = {}  # by page, then by register and instruction
         self._hopeless: set[tuple[int, int]] = set()
@@ -130,7 +130,9 @@ class Solver:
             if not self.trials.run(question, None, _OUTLOOK).reached(pc):
                 continue
             current = self._chip.bus.read(address, question.size)
-            if guess := self._best_guess(question, current, known, lambda t: not t.trapped and not t.reached(pc)):
+            if guess := self._best_guess(
+                question, current, known, lambda t: t.arrived or not (t.trapped or t.reached(pc))
+            ):
                 return Hindsight(when, address, question.size, guess)
         return None
 

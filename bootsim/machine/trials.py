@@ -41,6 +41,7 @@ class Trial(Observer):
         self.written: set[int] = set()
         self.still_polls = False
         self.trapped = False
+        self.arrived = False  # where the run is to stop
 
     def register_used(self, address: int, size: int, value: int, write: bool) -> None:
         if write:
@@ -57,8 +58,9 @@ class Trial(Observer):
 
 
 class Trials:
-    def __init__(self, chip: Chip) -> None:
+    def __init__(self, chip: Chip, goal: int | None) -> None:
         self._chip = chip
+        self._goal = goal
         self.on_block: Callable[[int, int], None] | None = None  # hears of each block that the twin runs
 
     @cached_property
@@ -91,7 +93,9 @@ class Trials:
         ):
             twin.run(min(effort, 250))
         self.on_block = None
-        trial.trapped = bool(twin.halted) or twin.memory.read(twin.cpu.get(PC), 2) == _BRANCH_TO_SELF
+        has_ended = bool(twin.halted) or twin.memory.read(twin.cpu.get(PC), 2) == _BRANCH_TO_SELF
+        trial.arrived = self._goal in trial.blocks
+        trial.trapped = has_ended and not trial.arrived
         return trial
 
     def polling(self, address: int, size: int) -> Question:

@@ -8,7 +8,7 @@ from bootsim.events import Wait
 from bootsim.machine.chip import Chip
 from bootsim.machine.cpu import CORE_REGISTERS, PC
 from bootsim.machine.cycles import find_cycle
-from bootsim.machine.loops import Loop, Stepper
+from bootsim.machine.loops import Loop, Step, Stepper, Transfer
 from bootsim.machine.memory import changed_spans
 from bootsim.machine.solver import Solver
 
@@ -24,10 +24,15 @@ class Waits:
     def __init__(self, chip: Chip, solver: Solver) -> None:
         self._chip = chip
         self._solver = solver
+        self._outer_hook: int | None = None
+        self._outer_start: tuple[int, ...] = ()
+        self._outer_transfers: dict[Transfer, None] = {}
         self.reset()
         chip.code.on_progress.append(self.reset)
 
     def reset(self) -> None:
+        if self._outer_hook is not None:
+            self._stop_watching()
         self.look_at = self._chip.effort + _PATIENCE
         self._patience = _PATIENCE
         self._quiet_since = self._chip.cycles
@@ -146,7 +151,27 @@ class Waits:
         if due is None and (self._has_been_here() or all_turns + turns > _FOR_EVER):
             if all_turns + turns > WORD // 2:
                 chip.count_as_executed(-self._skipped[2])
-            self._give_up(loop)
+            self._give_up_outer_loop(loop)
+
+    def _give_up_outer_loop(self, delay: Loop) -> None:
+        """What a loop around a delay waits for shows only between two delays, so it goes round once more, watched."""
+        chip, here = self._chip, self._chip.cpu.registers()
+        if self._outer_hook is None and self._skipped[1] <= WORD // 2:
+            self._outer_hook, self._outer_start = chip.cpu.on_access(self._outer_access, 0, WORD), here
+        elif self._outer_hook is None or here == self._outer_start:
+            outer = Step(here, list(self._outer_transfers))
+            self._stop_watching()
+            self._give_up(delay._replace(steps=[*delay.steps, outer]))
+
+    def _outer_access(self, write: bool, address: int, size: int, _: int) -> None:
+        bank = self._chip.memory.bank_at(address)
+        if (not bank or bank.writable) and len(self._outer_transfers) < 1_000:
+            self._outer_transfers[Transfer(write, address, size, 0, is_register=not bank)] = None
+
+    def _stop_watching(self) -> None:
+        if self._outer_hook is not None:
+            self._chip.cpu.remove_hook(self._outer_hook)
+        self._outer_hook, self._outer_transfers = None, {}
 
     def _has_been_here(self) -> bool:
         """Skips land on the same spots each time round, so an endless outer loop repeats the whole state."""

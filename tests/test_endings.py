@@ -1,0 +1,115 @@
+"""Waits, delays and unknown hardware: what gets through, what is a hang, and what stays undecided."""
+
+import pytest
+from toolchain import build, sample
+
+import bootsim
+
+PRELUDE = """
+#include "registers.h"
+#include <stdlib.h>
+#define UNKNOWN(offset) (*(volatile uint32_t *)(0x4000F000 + offset))
+volatile uint32_t ticks, result;
+"""
+TICK = 'extern "C" void SysTick_Handler() { ticks = ticks + 1; %s }'
+START_TICK = "*(volatile uint32_t *)0xE000E014 = %d; *(volatile uint32_t *)0xE000E010 = 7;"
+
+
+def trace(constructor, declarations="", **options):
+    source = f"{PRELUDE}{declarations}\nstruct Board {{ Board() {{ {constructor} }} }} board;\nint main() {{}}\n"
+    return bootsim.trace(build({"main.cpp": source}, "cortex-m0"), "cortex-m0", **options)
+
+
+def verdict(report):
+    return report.exit_status, [finding.rule for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("wait", "assumed"),
+    [
+        ("while (!(UNKNOWN(4) & 0x20));", "bit 5 set"),
+        ("UNKNOWN(4) = 0x100; while (UNKNOWN(4) & 0x100);", "bit 8 clear"),
+        ("while ((UNKNOWN(4) >> 4 & 7) != 5);", "0x50"),
+        ("while (UNKNOWN(4) != 0x80000400);", "0x80000400"),
+        ("for (int left = 50000; !(UNKNOWN(4) & 2);) if (!--left) abort();", "bit 1 set"),
+        ("if (!(UNKNOWN(4) & 8)) abort();", "bit 3 set"),
+    ],
+)
+def test_an_unknown_register_gets_the_value_of_the_success_path(wait, assumed):
+    report = trace(wait)
+    assert verdict(report) == (0, [])
+    assert [assumed in a.text for a in report.assumptions if a.address == 0x4000F004] == [True]
+
+
+def test_a_fast_tick_does_not_starve_the_solver():
+    report = trace(
+        START_TICK % 60 + "for (int left = 65535; UNKNOWN(4) != 0x80000400;) if (!--left) abort();", TICK % ""
+    )
+    assert verdict(report) == (0, [])
+
+
+def test_a_wait_that_no_value_is_found_for_is_undecided_and_a_board_file_settles_it(tmp_path):
+    wait = "while (UNKNOWN(8) * 2654435761u != 0x12345678u * 2654435761u + result);"
+    report = trace(wait)
+    assert verdict(report) == (3, ["undecided"])
+    assert "registers.0x4000f008 = " in report.findings[0].fixes[0]
+    (tmp_path / "mine.toml").write_text('extends = "cortex-m0"\nregisters.0x4000f008 = 0x12345678\n')
+    assert bootsim.trace(report.firmware, tmp_path / "mine.toml").exit_status == 0
+
+
+def test_a_stub_passes_over_a_function_and_is_listed():
+    probe = "[[gnu::noipa]] int probe() { for (;;); }"
+    assert verdict(trace("result = probe();", probe)) == (1, ["hang"])
+    report = trace("result = probe();", probe, stubs=["probe=7"])
+    assert (verdict(report), report.value("result")) == ((0, []), 7)
+    assert "--stub" in report.assumptions[0].text
+
+
+def test_a_delay_is_skipped_yet_counted():
+    report = trace("for (volatile uint32_t i = 0; i < 500000000; i = i + 1); result = 1;")
+    assert (verdict(report), report.value("result")) == ((0, []), 1)
+    assert report.instructions > 2_000_000_000
+
+
+def test_a_tick_handler_that_reads_the_timer_leaves_the_thread_its_turn():
+    timer = "(*(volatile uint32_t *)0xE000E018)"
+    report = trace(START_TICK % 9999 + f"while (ticks < 300) (void){timer};", TICK % f"result = {timer};")
+    assert verdict(report) == (0, [])
+    assert 300 <= report.value("ticks") <= 302
+
+
+@pytest.mark.parametrize("step", ["", "ticks = i * i;"], ids=["delay", "work"])
+@pytest.mark.parametrize("turns", [100, 2_000])
+def test_a_wait_with_a_long_turn_is_proved(step, turns):
+    work = f"[[gnu::noipa]] void work() {{ for (volatile int i = 0; i < {turns}; i = i + 1) {{ {step} }} }}"
+    report = trace("while (!result) work();", work)
+    assert (verdict(report), report.findings[0].subjects) == ((1, ["hang"]), ("result",))
+
+
+@pytest.mark.parametrize("wait", ["while (!result);", 'while (!result) __asm volatile("cpsid i; wfi; cpsie i");'])
+def test_a_wait_for_an_interrupt_that_nothing_models_is_not_blamed(wait):
+    assert verdict(trace(wait)) == (1, ["hang"])
+    report = trace("*(volatile uint32_t *)0xE000E100 = 1 << 9;" + wait)
+    assert verdict(report) == (3, ["undecided"])
+    assert "IRQ 9" in report.findings[0].message
+
+
+@pytest.mark.parametrize("budget", [1, 30, 200, 400])
+def test_a_small_budget_gives_the_trace_so_far(budget):
+    report = bootsim.trace(sample("hello"), "stm32f4", max_instructions=budget)
+    assert (report.outcome, verdict(report)) == ("limit", (3, ["undecided"]))
+    assert budget <= report.instructions <= budget + 4  # an IT block is never split
+
+
+def test_without_a_main_the_final_loop_is_not_blamed():
+    reset = 'void Reset_Handler(void) { for (;;) __asm volatile("wfi"); }'
+    report = bootsim.trace(build({"reset.c": reset}, "cortex-m0"), "cortex-m0")
+    assert verdict(report) == (3, ["undecided"])
+    assert "--until" in report.findings[0].fixes[0]
+
+
+def test_a_generic_board_still_sees_null_calls_and_runaway_stacks():
+    assert "null vptr" in bootsim.trace(sample("null-vptr")).errors[0].details[2]
+    source = "volatile int s; int f(int n) { int r = f(n + 1); s = r; return r + s; } int a = f(0); int main() {}"
+    report = bootsim.trace(build({"main.cpp": source}))
+    assert (report.outcome, report.errors[0].rule) == ("fault", "stack-overflow")
