@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make the README's pictures, of the report and of the page, from real traces of a sample. Needs chromium."""
+"""Make the README's pictures, of the report and of the page, from real traces of samples. Needs chromium."""
 
 import argparse
 import io
@@ -19,7 +19,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from browser import Browser  # noqa: E402
 
-COMMAND = ("trace", "sample:null-vptr")
+COMMAND = ("trace", "sample:hello", "--until", "exit")
 SCALE = 1.5
 # The page's dark colours: black, red, green, yellow, blue, magenta, cyan and white.
 COLOURS = ("161c25", "ff8089", "5bd487", "f4bb4f", "6cabff", "b899ff", "4cc9d8", "e8edf4")
@@ -28,12 +28,12 @@ WINDOW = """<!DOCTYPE html><meta charset="utf-8">
   background: {background}; font: 15px/1.4 'DejaVu Sans Mono', monospace">{code}</pre>"""
 
 
-def bootsim(*options: str) -> str:
-    command = [sys.executable, "-m", "bootsim", *COMMAND, *options]
+def bootsim(*words: str) -> str:
+    command = [sys.executable, "-m", "bootsim", *words]
     environment = {key: value for key, value in os.environ.items() if key != "NO_COLOR"}
     environment |= {"FORCE_COLOR": "1", "TERM": "xterm"}
     result = subprocess.run(command, capture_output=True, text=True, env=environment)
-    if result.returncode != 1 or not result.stdout:  # the sample is meant to fail
+    if result.returncode not in (0, 1) or not result.stdout:
         sys.exit(f"bootsim gave status {result.returncode}: {result.stderr}")
     return result.stdout
 
@@ -57,12 +57,12 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, Browser() as browser:
         page = Path(scratch) / "page.html"
-        page.write_text(as_terminal(bootsim()), "utf-8")
+        page.write_text(as_terminal(bootsim(*COMMAND)), "utf-8")
         browser.open(page)
         size = browser.evaluate("(box => [box.offsetWidth, box.offsetHeight])(document.querySelector('pre'))")
         browser.open(page, size=size, scheme="dark", scale=SCALE)
         (folder / "report.png").write_bytes(browser.screenshot())
-        page.write_text(bootsim("--format", "html"), "utf-8")
+        page.write_text(bootsim("trace", "sample:null-vptr", "--format", "html"), "utf-8")
         browser.open(page, size=(1200, 690), scale=SCALE)
         (folder / "page.png").write_bytes(browser.screenshot())
 
