@@ -117,9 +117,11 @@ def _damage_in(choose_spans):
 def random_function(random):
     """A sample in which random code replaces a function, and what follows it."""
     sample = _sample(random.choice(_sample_paths()))
-    board = random.choice(("stm32f4", "stm32f4", "cortex-m4", "stm32f7"))
+    board = random.choice(("stm32f4", "stm32f7", "auto"))
     offset, _ = random.choice(sample.functions)
-    code = random_code(random, load_board(board), [address | 1 for _, address in sample.functions])
+    code = random_code(
+        random, load_board(board.replace("auto", "stm32f4")), [address | 1 for _, address in sample.functions]
+    )
     code = code[: sum(sample.sections[".text"]) - offset]
     data = sample.data[:offset] + code + sample.data[offset + len(code) :]
     return Mutant({IMAGE: data}, _command(random, "--board", board))
@@ -128,7 +130,9 @@ def random_function(random):
 def random_program(random):
     """A stripped image of random code, on any board."""
     name = random.choice(bundled_names())
-    return Mutant({IMAGE: bare_image(random, load_board(name))}, _command(random, "--board", name))
+    return Mutant(
+        {IMAGE: bare_image(random, load_board(name))}, _command(random, "--board", random.choice((name, name, "auto")))
+    )
 
 
 def _leaves(table, path=()):

@@ -44,7 +44,16 @@ def random_code(random, board, functions):
         if choice < 7:
             return random.choice(_CORE_REGISTERS)
         region = random.choice(board.regions)
-        far = (0x2200_0000, 0x4200_0000, 0x4000_0000, 0x5000_0000, region.start, region.end - 64)
+        far = (
+            0x2200_0000,
+            0x4200_0000,
+            0x4000_0000,
+            0x5000_0000,
+            0x1FFF_F000,
+            0x7000_0000,
+            region.start,
+            region.end - 64,
+        )
         return (random.choice(far) if choice == 7 else 0x2000_0000) + 4 * random.randrange(32)
 
     def value():

@@ -114,6 +114,17 @@ def test_a_section_far_larger_than_ram_takes_no_memory(project):
     assert "main" in done.out
 
 
+def test_a_path_that_was_only_tried_leaves_no_memory_behind():
+    elf = firmware("""
+        BOOT {
+            while (!(REG(0x50060000) & 3)) {}
+            if (REG(0x50060000) & 1) other = REG(0x70000100), abort();  /* a read makes registers of the address */
+            REG(0x70000100) = 1;  /* and a write RAM */
+            while (!(REG(0x50060004) & 1)) {}
+        }""")
+    assert bootsim.trace(elf).outcome == "main"
+
+
 def test_semihosting_does_not_reach_the_host(project):
     elf = firmware("""
         int results[6];

@@ -1,6 +1,6 @@
 """Where an access outside plain memory goes: to a peripheral, through a bit-band, into new memory, or nowhere."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, WORD
 from bootsim.board.model import PAGE
@@ -22,7 +22,7 @@ class AddressSpace:
     def __init__(self, chip: "Chip") -> None:
         self._chip = chip
         self._devices: list[range] = []
-        self._late_mappings = 0
+        self._late: list[tuple[range, bool]] = []  # mapped on demand, each with whether it is RAM
         self._band = range(_PERIPHERAL_BAND, _PERIPHERAL_BAND + _BAND_SIZE * chip.board.bit_band)
         windows = [(PERIPHERALS.start, len(PERIPHERALS)), (PRIVATE_PERIPHERALS.start, len(PRIVATE_PERIPHERALS))]
         for start, size in [*windows, *chip.bus.windows()]:
@@ -131,24 +131,42 @@ class AddressSpace:
             return False
         if not region and -128 <= address - chip.cpu.get(SP) < 0 and chip.board.region_at(address + 128):
             return False  # the stack has run off the start of RAM
-        self._late_mappings += 1
-        if self._late_mappings > _MAX_LATE_MAPPINGS:
+        if len(self._late) >= _MAX_LATE_MAPPINGS:
             chip.halt("stuck", text=f"it uses more memory outside the board's own than is modelled, at 0x{address:08x}")
             return False
         is_ram = region or (verb == "write" and 0x1000_0000 <= address < 0xA000_0000)
         is_erased = 0x1000 <= address < 0x2000_0000  # unwritten factory data and option bytes read as ones
         size = _LATE_RAM if is_ram else _LATE_DEVICE
         start, end = next(gap for gap in self._gaps(address & -size, (address & -size) + size) if gap[1] > address)
-        if is_ram:
-            chip.memory.add(start, end - start, writable=True)
-        else:
-            self._map_devices(start, end)
-            if is_erased:
-                chip.bus.words.update(dict.fromkeys(range(start, end, 4), WORD))
+        self._add_late(range(start, end), bool(is_ram))
+        if is_erased and not is_ram:
+            chip.bus.words.update(dict.fromkeys(range(start, end, 4), WORD))
         if not region or region.start == start:
             what = "RAM" if is_ram else "blank factory data" if is_erased else "registers that read as 0"
             chip.assume(address, f"0x{start:08x} to 0x{end - 1:08x} was taken to be {what}")
         return True
+
+    def _add_late(self, span: range, is_ram: bool) -> None:
+        self._late.append((span, is_ram))
+        if is_ram:
+            self._chip.memory.add(span.start, len(span), writable=True)
+        else:
+            self._map_devices(span.start, span.stop)
+
+    def save(self) -> Any:
+        return self._late.copy()
+
+    def restore(self, late: Any) -> None:
+        """A twin that was tried on another path may have mapped registers where the chip has since put RAM."""
+        while self._late != late[: len(self._late)]:
+            span, is_ram = self._late.pop()
+            self._chip.cpu.unmap(span.start, len(span))
+            if is_ram:
+                self._chip.memory.remove(span.start)
+            else:
+                self._devices.remove(span)
+        for span, is_ram in late[len(self._late) :]:
+            self._add_late(span, is_ram)
 
 
 def _banded(alias: int) -> tuple[int, int]:

@@ -101,8 +101,8 @@ class Chip:
         return Chip(self.board, contents, self.vector_table, seed, self.cpu.meter)
 
     @property
-    def _parts(self) -> tuple[Cpu | Exceptions | SystemControl | Bus, ...]:
-        return self.cpu, self.exceptions, self.system, self.bus
+    def _parts(self) -> tuple[Cpu | Exceptions | SystemControl | Bus | AddressSpace, ...]:
+        return self.cpu, self.exceptions, self.system, self.bus, self.addresses
 
     def save(self) -> Any:
         self.cpu.meter.spent += len(self.bus.words)
@@ -403,5 +403,6 @@ class _RomCall:
 
     def write(self, address: int, data: bytes) -> None:
         self._chip.extra_effort += _TRAP_EFFORT + len(data)
+        self._chip.cpu.charge(len(data))
         self._chip.observer.storing(address, data)
         self._chip.memory.write(address, data, even_flash=True)

@@ -69,7 +69,7 @@ class Cpu:
         self._value_pointer = byref(self._value)
         self._hooks: dict[int, object] = {}
         self._retired_hooks: list[object] = []
-        self._buffers: list[object] = []
+        self._buffers: dict[int, object] = {}
         self._error: BaseException | None = None
         self._interrupt: int | None = None
         self._before = 0
@@ -189,7 +189,7 @@ class Cpu:
 
     def map_memory(self, address: int, contents: bytearray, writable: bool) -> None:
         buffer = (ctypes.c_char * len(contents)).from_buffer(contents)
-        self._buffers.append(buffer)
+        self._buffers[address] = buffer
         rights = uc.UC_PROT_ALL if writable else uc.UC_PROT_READ | uc.UC_PROT_EXEC
         self._uc.mem_map_ptr(address, len(contents), rights, ctypes.addressof(buffer))
 
@@ -204,6 +204,11 @@ class Cpu:
             lambda _, offset, width, value, __: self._guarded(REGISTER, write, start + offset, width, value),
             None,
         )
+
+    def unmap(self, start: int, size: int) -> None:
+        self.forget_all_code()
+        self._uc.mem_unmap(start, size)
+        self._buffers.pop(start, None)
 
     def _guarded(self, cost: int, callback: Callable[..., Any], *arguments: object) -> int:
         self.charge(cost)

@@ -59,6 +59,10 @@ class Memory:
             self._cpu.map_memory(view, data, writable)
             self.banks.append(Bank(view, view + size, data, writable, view != start))
 
+    def remove(self, start: int) -> None:
+        self.banks = [bank for bank in self.banks if bank.start != start]
+        self._recent = self.banks[0]
+
     def close(self) -> None:
         """Once the core is closed. A chip's parts refer to each other, so its memory would wait for the collector."""
         self.banks, self._pieces, self._recent = [], {}, Bank(0, 0, bytearray(), False)

@@ -9,7 +9,7 @@ HOOK = 90  # a call from the core into Python
 REGISTER = 500  # an access to a peripheral
 TIMER = 700  # bringing one up to date, or asking when it next interrupts
 TRANSLATION = 2_500  # a block of code
-FLUSH = 100_000  # forgetting all translations
+FLUSH = 100_000  # forgetting all translations, or changing the memory map
 BYTES_PER_UNIT = 128  # of memory that is compared or copied
 
 
