@@ -1,6 +1,7 @@
 """The executed instructions, with loops folded."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from bootsim.firmware.disassembly import instructions
 from bootsim.render.terminal import Line
@@ -12,6 +13,7 @@ _LONGEST_LOOP = 24  # blocks
 def executed_lines(blocks: Sequence[Block]) -> Iterator[Line]:
     addresses = [block.address for block in blocks]
     index, function = 0, ""
+    decoded = cache(lambda code, address: list(instructions(code, address)))
     while index < len(blocks):
         length, turns = _loop_at(addresses, index)
         for position in range(index, index + length):
@@ -20,7 +22,7 @@ def executed_lines(blocks: Sequence[Block]) -> Iterator[Line]:
                 function = block.function
                 yield [(f"{function}:", "bold")]
             ran = blocks[position + 1].at - block.at if position + 1 < len(blocks) else len(block.code)
-            for number, instruction in enumerate(instructions(block.code, block.address)):
+            for number, instruction in enumerate(decoded(block.code, block.address)):
                 if number < ran:  # an interrupt or a fault may cut a block short
                     bar = "|" if turns > 1 else " "
                     lead = f"{block.at + number:>11,} {bar} {instruction.address:08x}  "

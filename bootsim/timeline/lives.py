@@ -50,7 +50,10 @@ def _made_in(image: Image, trace: Trace, lifetimes: Lifetimes, scope: Scope) -> 
         variable, began = construction.variable, construction.at
         write = construction.writes[-1] if construction.writes else None
         call = last_calls.get(variable)
-        constructor = _constructor_at(image, write.pc) if write and lifetimes.origins.is_direct(write) else ""
+        matters = scope.calls or scope.end is None  # debug info is slow to read
+        constructor = (
+            _constructor_at(image, write.pc) if matters and write and lifetimes.origins.is_direct(write) else ""
+        )
         if constructor:  # it also takes in the calls that it makes before and after its stores
             until = made[index + 1].at if index + 1 < len(made) else 1 << 62
             near = scope.calls[bisect_left(starts, free_from) : bisect_left(starts, until)][:_NEAR_CALLS]

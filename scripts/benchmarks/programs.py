@@ -90,8 +90,8 @@ PROGRAMS: dict[str, Callable[[], Sources]] = {
     "30 files and a fiasco": lambda: {
         "early.cpp": "struct Late { Late(); int value; };\nextern Late late;\nvolatile int early = late.value;\n",
         **_files(_CONTAINERS, 29),
-        "late.cpp": _CONTAINERS.replace("@", "X") + "struct Late { Late(); int value; } late;\n"
-        "Late::Late() : value(menuX.total) {}\n",
+        "late.cpp": _CONTAINERS.replace("@", "29") + "struct Late { Late(); int value; } late;\n"
+        "Late::Late() : value(menu29.total) {}\n",
     },
     "1,000 initializers": lambda: _many_initializers(1_000),
     "10,000 initializers": lambda: _many_initializers(10_000),

@@ -49,7 +49,7 @@ class Reader:
         if not unit:
             return None
         raw = without_clone_suffix(symbol.raw)
-        return any(entries.linkage_name(entry) == raw for entry in self.variables.definitions(unit.get_top_DIE()))
+        return any(self.variables.definitions(unit.get_top_DIE(), lambda entry: entries.linkage_name(entry) == raw))
 
     def member(self, symbol: Symbol, offset: int, size: int) -> str:
         entry = self.variables.entry(symbol)

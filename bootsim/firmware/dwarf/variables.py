@@ -3,7 +3,7 @@
 import re
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from elftools.dwarf.die import DIE
@@ -50,8 +50,8 @@ class Variables:
         self._lines = lines
         self._layout = layout
         self._symbols = symbols
-        self._definitions: dict[DIE, dict[str | None, list[int]]] = {}
-        self._last_variable: dict[str | None, int] = {}  # its line, by file
+        self._defined_in = cache(self._find_defined_in)
+        self._lines_in = cache(lambda top, file: [line for line, _ in self._defined_in(top, file)])
         self._completed: dict[DIE, set[DIE]] = {}
         self.entry = cache(self._entry)
         self._has_initializer = cache(_has_initializer)
@@ -94,12 +94,14 @@ class Variables:
         found = re.findall(rb"\x03(?<=[\x07\x08]\x03)(?=(....)\x23)", self._units.info, re.DOTALL)
         return {int.from_bytes(address, "little") for address in found}
 
-    def definitions(self, top: DIE) -> Iterator[DIE]:
+    def definitions(self, top: DIE, is_wanted: Callable[[DIE], bool] = lambda _: True) -> Iterator[DIE]:
         """The variables and functions that a unit's author defined at namespace scope."""
         for entry in declarations(top):
             if entry.tag not in ("DW_TAG_variable", "DW_TAG_subprogram") or own(entry, "DW_AT_declaration"):
                 continue
-            if "DW_AT_abstract_origin" in entry.attributes or inherited(entry, "DW_AT_artificial"):
+            if "DW_AT_abstract_origin" in entry.attributes or not is_wanted(entry):  # what follows is slow
+                continue
+            if inherited(entry, "DW_AT_artificial"):
                 continue
             scope = parent(entries.declaration(entry))
             in_lambda = scope and scope.tag in CLASSES and name_of(scope)[:1] in ("", "<")
@@ -122,22 +124,17 @@ class Variables:
         return bisect_right(lines, line) - bisect_right(lines, line - 1) > 1
 
     def is_last(self, entry: DIE) -> bool:
-        self._definition_lines(entry)
-        place = self._lines.declared_file(entry), entries.declared_line(entry)
-        return place[0] == entries.unit_path(original(entry)) and place[1] == self._last_variable.get(place[0])
+        top, file = original(entry).cu.get_top_DIE(), self._lines.declared_file(entry)
+        last = next((line for line, tag in reversed(self._defined_in(top, file)) if tag == "DW_TAG_variable"), 0)
+        return file == entries.unit_path(original(entry)) and last == entries.declared_line(entry)
 
     def _definition_lines(self, entry: DIE) -> list[int]:
         """Those of all definitions in the entry's file."""
-        top = original(entry).cu.get_top_DIE()
-        if top not in self._definitions:
-            by_file: dict[str | None, list[int]] = {}
-            for other in self.definitions(top):
-                file, line = self._lines.declared_file(other), entries.declared_line(other) or 0
-                by_file.setdefault(file, []).append(line)
-                if other.tag == "DW_TAG_variable":
-                    self._last_variable[file] = max(line, self._last_variable.get(file, 0))
-            self._definitions[top] = {file: sorted(lines) for file, lines in by_file.items()}
-        return self._definitions[top].get(self._lines.declared_file(entry), [])
+        return self._lines_in(original(entry).cu.get_top_DIE(), self._lines.declared_file(entry))
+
+    def _find_defined_in(self, top: DIE, file: str | None) -> list[tuple[int, str]]:
+        found = self.definitions(top, lambda other: self._lines.declared_file(other) == file)
+        return sorted((entries.declared_line(other) or 0, str(other.tag)) for other in found)
 
     def unit_has_initializer(self, entry: DIE) -> bool:
         return self._has_initializer(original(entry).cu.get_top_DIE())
