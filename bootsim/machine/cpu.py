@@ -89,8 +89,10 @@ class Cpu:
         """
         telltale = 0x5A17C0DE
         self._uc.mem_map(0, 1024)
-        self._uc.mem_write(0, b"\x00\xbf\x00\xbf")
-        self._uc.emu_start(1, 2, count=telltale)
+        self._uc.mem_write(
+            0, b"\xff\xe7\x00\xbf\x00\xbf"
+        )  # a branch, as Unicorn tells of no translation before its first
+        self._uc.emu_start(1, 4, count=telltale)
         self._uc.mem_unmap(0, 1024)
         self.forget_all_code()
         offset = ctypes.string_at(self._handle.value, 4096).index(bytes(c_size_t(telltale)))

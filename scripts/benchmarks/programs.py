@@ -30,7 +30,7 @@ struct Menu@ {
 Menu@ menu@;
 """
 _DEVICE = """extern volatile int seed;
-struct Device@ { Device@() : id(seed + @) {} virtual int get() { return id; } int id; };
+struct Device@ { Device@() : id(seed + @) {} virtual int get() { return id; } virtual void clear() { id = @; } int id; };
 """
 _BYTEWISE_STARTUP = """extern char _sidata[], _sdata[], _edata[], _sbss[], _ebss[];
 void __libc_init_array(void);
