@@ -273,7 +273,10 @@ def _hidden_by_lto(nodes, uses, truth):
         ]
         if used.name in truth.lucky - truth.early and users == [following]:
             hidden.add(used.name)
-    return hidden
+    # With no source line, a scalar that is initialised to 1 is the same code as a flag being set.
+    return hidden | {n.name for n in nodes if n.style is STYLES["scalar"] and truth.values.get(n.name) == 1} & (
+        truth.lucky - truth.early
+    )
 
 
 def generate(seed):

@@ -312,6 +312,7 @@ class Judge:
             if later.scope is chosen.scope and later.at > chosen.at:
                 # A derived class stores the vptr again; any other second store is someone's assignment.
                 writes += [w for w in later.writes if w.address not in done or self.vtable_at(_word(w))]
+                done.update(write.address for write in later.writes)
         blind = ("its own file's initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence)
 

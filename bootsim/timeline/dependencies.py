@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bootsim.events import Access, Scope, Trace
+from bootsim.firmware.dataflow import flows
 from bootsim.firmware.image import Image
 from bootsim.firmware.symbols import Symbol
 from bootsim.firmware.tables import stated_priority
@@ -118,7 +119,7 @@ class Dependencies:
         """Whether it is surely its own file that constructs it there. Any file may do so for an inline variable."""
         variable = construction.variable
         declared = self._image.debug.variable(variable)
-        is_shared = not declared or declared.file != declared.unit
+        is_shared = not declared or (declared.file != declared.unit and not variable.raw.startswith("_ZL"))
         return not is_shared and construction.confidence != "possible"
 
     def _unit(self, variable: Symbol) -> str | None:
@@ -164,6 +165,8 @@ class Dependencies:
         write = construction.writes[0] if construction.writes else None
         if write and not self._origins.is_direct(write) and write.call is test.access.call:
             return True
+        if write and flows(self._image, test.access.pc, write.pc) is False:
+            return False
         later = self._trace.accesses[test.position : test.position + _LOOK_BACK]
         stored = {access.address for access in later if access.written is not None and access.at < construction.at}
         return stored <= {test.access.address}

@@ -30,7 +30,8 @@ struct Menu@ {
 Menu@ menu@;
 """
 _DEVICE = """extern volatile int seed;
-struct Device@ { Device@() : id(seed + @) {} virtual int get() { return id; } virtual void clear() { id = @; } int id; };
+struct Device@ { Device@() : id(seed + @) {} int id;
+    virtual int get() { return id; } virtual void clear() { id = @; } };
 """
 _BYTEWISE_STARTUP = """extern char _sidata[], _sdata[], _edata[], _sbss[], _ebss[];
 void __libc_init_array(void);
