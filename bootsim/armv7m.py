@@ -60,7 +60,8 @@ def _byte_where(mask: int, *values: int) -> bytes:
 
 
 _BASES = (*range(13), LR)
-CBZ_OR_IT = Encoding(rb".[\xb1\xb3\xb9\xbb]", _byte_where(0x0F, *range(1, 16)) + rb"\xbf")
+_IT = _byte_where(0x0F, *range(1, 16)) + rb"\xbf"
+IT, CBZ_OR_IT = Encoding(_IT), Encoding(rb".[\xb1\xb3\xb9\xbb]", _IT)
 CONDITIONAL_BRANCH = Encoding(
     rb".[\xd0-\xdd]", rb".[\xf0-\xf7].[\x80-\x8f\xa0-\xaf]", rb"[\xd0-\xdf]\xe8[\x00-\x1f]\xf0"
 )
@@ -81,11 +82,24 @@ SETS_SP = Encoding(
     rb"[\x80-\x8f]\xf3[\x08\x09\x14]\x88",
     rb"[\xd0-\xdf\x50-\x5f]\xf8.[\xd0-\xdf]",
 )
-SUBTRACTS_REGISTER = Encoding(rb".[\x1a\x1b]", rb"[\xa0-\xbf]\xeb..")
+_SUBTRACTS_REGISTER = Encoding(rb".[\x1a\x1b]", rb"[\xa0-\xbf]\xeb..")
+# SUB SP of 256 bytes or more, its 32-bit forms, and the ADD SP of a register that stands for them on ARMv6-M.
+MAKES_LARGE_FRAME = Encoding(
+    rb"[\xc0-\xff]\xb0", rb"\xad[\xf1\xf2\xf5\xf6\xeb]." + _byte_where(0x8F, SP), _byte_where(0x87, 0x85) + rb"\x44"
+)
 UNMASKS = Encoding(rb"[\x61-\x63]\xb6", rb"[\x80-\x8f]\xf3[\x10-\x13]\x88")  # CPSIE, or MSR to a mask register
 CALL = Encoding(rb".[\xf0-\xf7].[\xd0-\xdf\xf0-\xff]", _byte_where(0x87, 0x80) + rb"\x47")  # BL, BLX
 # AND, TST, TEQ and CMN, whose flags do not tell how far a counter is from its end.
 TESTS_BITS = Encoding(rb"[\x00-\x3f][\x40\x42]", rb"[\xc0-\xff]\x42", rb"[\x00-\x1f\x90-\x9f][\xf0\xf4\xea]..")
+# BX, MOV or ADD to the PC, POP, LDM or LDR of it, TBB, TBH, UDF and SVC: where these lead is not in the code.
+JUMPS_INDIRECTLY = Encoding(
+    rb"[\x00-\x7f]\x47",
+    _byte_where(0x87, 0x87) + rb"[\x44\x46]",
+    rb".[\xbd\xde\xdf]",
+    _byte_where(0x50, 0x10) + rb"[\xe8\xe9].[\x80-\xff]",
+    rb"[\x50-\x5f\xd0-\xdf]\xf8.[\xf0-\xff]",
+    rb"[\xd0-\xdf]\xe8[\x00-\x1f]\xf0",
+)
 _LONG_BRANCH = Encoding(rb".[\xf0-\xf7].[\x90-\x9f\xb0-\xbf\xd0-\xdf\xf0-\xff]")  # BL, B.W
 WFE_OR_YIELD = (b"\x20\xbf", b"\x10\xbf", b"\xaf\xf3\x02\x80", b"\xaf\xf3\x01\x80")
 SEMIHOSTING_CALL = b"\xab\xbe"  # BKPT 0xAB
@@ -119,6 +133,25 @@ def branch_target(code: bytes, address: int) -> int | None:
         offset = first & 0x7FF
         return end + 2 + (offset - (offset >> 10 << 11)) * 2
     return None
+
+
+def conditional_target(code: bytes, address: int) -> int | None:
+    """Where the conditional B, CBZ or CBNZ that opens this code leads if it is taken (A7.7.12, A7.7.21)."""
+    first, second = int.from_bytes(code[:2], "little"), int.from_bytes(code[2:4], "little")
+    if 0xD0 <= first >> 8 <= 0xDD:
+        return address + 4 + ((first & 0xFF) - ((first & 0x80) << 1)) * 2
+    if first & 0xF500 == 0xB100:
+        return address + 4 + (first >> 3 & 0x40 | first >> 2 & 0x3E)
+    if first >> 11 == 0b11110 and second & 0xD000 == 0x8000 and first >> 7 & 7 != 7:
+        offset = (second >> 11 & 1) << 19 | (second >> 13 & 1) << 18 | (first & 0x3F) << 12 | (second & 0x7FF) << 1
+        return address + 4 + offset - ((first >> 10 & 1) << 20)
+    return None
+
+
+def subtracts_into(code: bytes, register: int) -> bool:
+    """Whether any instruction of this code leaves the difference of two registers there (A7.7.175)."""
+    subtractions = filter(_SUBTRACTS_REGISTER.starts, INSTRUCTIONS.findall(code))
+    return any(register == (sub[3] & 15 if sub[2:] else sub[0] & 7) for sub in subtractions)
 
 
 def compared(code: bytes, registers: Sequence[int]) -> tuple[int, int] | None:

@@ -121,6 +121,9 @@ class Wait(NamedTuple):
     interrupts_taken: int = 0  # while it waited
     masks: tuple[int, ...] = ()  # for each register, the bits that would end the wait, if known
     turns: int = 1  # after which all is as it was
+    trap: int = 0  # an address in a loop, perhaps of a caller, whose code has no way out
+    flooded_by: int = 0  # an exception that is pending again each time that its handler returns
+    is_proved: bool = True  # False if handlers keep changing memory, and only patience ran out
 
 
 StopKind = Literal["reached", "exit", "fault", "abort", "hang", "reset", "stuck", "limit", "interrupted"]

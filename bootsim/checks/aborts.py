@@ -63,7 +63,8 @@ def diagnose_abort(evidence: Evidence) -> Finding:
     details = [evidence.context(stop.moment)]
     functions = [evidence.symbols.function_name(pc) for pc, _ in evidence.call_sites(stop.moment)]
     if stop.text == "__cxa_pure_virtual":
-        caller = next((name for name in functions[1:] if not name.startswith("_")), "the firmware")
+        callers = (frame.function for frame in evidence.stack(stop.moment)[1:])
+        caller = next((name for name in callers if not name.startswith("_")), "the firmware")
         message = f"{caller} calls a pure virtual function"
         return evidence.finding(
             PURE_VIRTUAL_CALL, message, (), stop.moment, "the vptr is still, or again, the base's", details

@@ -20,6 +20,12 @@ from bootsim.timeline.ram import RamSetup
 _INNER_FRAMES, _OUTER_FRAMES = 24, 8  # kept of a deeper stack
 LIBRARY_PATH = re.compile(r"/(include/c\+\+|newlib|picolibc|libstdc\+\+-v3|libgcc|rustc)\b")
 
+# What the toolchain calls on the firmware's behalf. The firmware may define these, but the fault is the caller's.
+_RUNTIME_HOOK = re.compile(
+    r"(_*(abort|exit|Exit|sbrk|[mc]alloc|realloc|assert(_func|_fail|_no_args)?)(_r)?|__(cxa|aeabi)_\w+|__stack_chk_fail"
+    r"|mbed_assert_internal|operator new.*)$"
+)
+
 
 class Evidence:
     def __init__(
@@ -57,7 +63,9 @@ class Evidence:
     ) -> Finding:
         stack = self.stack(moment) if moment else ()
         located = [frame for frame in stack if frame.file and frame.line]
-        location = next((frame for frame in located if not LIBRARY_PATH.search(frame.file or "")), None)
+        own = [frame for frame in located if not LIBRARY_PATH.search(frame.file or "")]
+        passes_blame = rule.name in ("abort", "pure-virtual-call", "recursive-initialization", "heap-exhausted")
+        location = min(own, key=lambda f: passes_blame and bool(_RUNTIME_HOOK.match(f.function)), default=None)
         return Finding(
             rule.name,
             severity or rule.severity,
@@ -89,8 +97,8 @@ class Evidence:
             frame = frame.outer
 
     def stack(self, moment: Moment) -> tuple[StackFrame, ...]:
-        if not self.trace.followed_calls:
-            return ()  # the run will be repeated, with its calls followed
+        if not self.trace.followed_calls and moment.at != self.stop.moment.at:
+            return ()  # the run will be repeated with its calls followed, unless it died after too long
         sites = list(self.call_sites(moment))
         if len(sites) > 1 and not self.is_code(moment.pc):
             del sites[0]
@@ -117,10 +125,11 @@ class Evidence:
 
     def function(self, address: int) -> str:
         """The innermost function at an address, even if it was inlined."""
-        if not self.trace.followed_calls:
-            return self.symbols.function_name(address)
-        frames = self.image.debug.frames(address)
-        return next((f for f in frames if not LIBRARY_PATH.search(f.file or "")), frames[-1]).function
+        name = self.symbols.function_name(address)
+        if self.trace.followed_calls:
+            frames = self.image.debug.frames(address)
+            name = next((f for f in frames if not LIBRARY_PATH.search(f.file or "")), frames[-1]).function
+        return "static initialisation code" if is_generated(name) else name
 
     def place(self, address: int) -> str:
         """Such as "SystemInit at system.c:12"."""

@@ -3,6 +3,7 @@
 import re
 
 from bootsim import armv7m
+from bootsim.checks.aborts import PURE_VIRTUAL_CALL
 from bootsim.checks.evidence import Evidence, count
 from bootsim.checks.finding import Finding, Rule
 from bootsim.events import Fault
@@ -127,6 +128,9 @@ class _Diagnosis:
             where = "erased flash" if code == b"\xff" * 4 else "something that is not code"
             message = f"the program runs into {where} at {evidence.describe_address(self._pc)}"
             return self._finding(BAD_ACCESS, message, self._table_entry(), fixes=BAD_ACCESS.fixes[:1])
+        if (setup := evidence.ram.section_at(self._pc)) and setup.wrong_bytes:
+            message = f"the program runs power-up garbage in place of {function}"
+            return self._finding(ILLEGAL_INSTRUCTION, message, fixes=())
         if self._mnemonic == "blx" and self._operands.startswith("#"):
             return self._arm_code(int(self._operands[1:], 0))
         board, built = evidence.board, evidence.image.attributes
@@ -154,6 +158,9 @@ class _Diagnosis:
         if self._fault.kind == "arm-state" and not is_null and evidence.is_code(pc):
             message = f"a jump to {evidence.describe_address(pc)} lacks the Thumb bit"
             return self._finding(ILLEGAL_INSTRUCTION, message, entry, fixes=ILLEGAL_INSTRUCTION.fixes[1:])
+        if is_null and not entry and (table := self._vtable_with_gap()):
+            why = f"the {table} has 0 for a pure virtual function, since nothing links __cxa_pure_virtual"
+            return self._finding(BAD_ACCESS, "a call goes through a null pointer", why, fixes=PURE_VIRTUAL_CALL.fixes)
         if is_null:
             message = "a call goes through a null pointer"
         elif pc == evidence.trace.initial_sp & ~1:
@@ -166,6 +173,13 @@ class _Diagnosis:
             else BAD_ACCESS.fixes[:1]
         )
         return self._finding(BAD_ACCESS, message, entry, fixes=fixes)
+
+    def _vtable_with_gap(self) -> str:
+        """That of the object in r0, if a slot is null."""
+        evidence = self._evidence
+        vptr = int.from_bytes(evidence.trace.read(self._stop.registers[0], 4), "little")
+        table = evidence.lifetimes.judge.vtable_at(vptr)
+        return table.name if table and bytes(4) in evidence.image.read(vptr, table.end - vptr) else ""
 
     def _table_entry(self) -> str:
         evidence = self._evidence

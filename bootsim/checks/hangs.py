@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bootsim import armv7m
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule
-from bootsim.events import Wait
+from bootsim.events import Moment, Wait
 from bootsim.firmware.symbols import Symbol
 
 HANG = Rule(
@@ -78,6 +78,10 @@ def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
     variables = list(dict.fromkeys(filter(None, map(evidence.symbols.object_at, wait.variables))))
     # A thread's stack is an array too, but no one waits for that.
     variables = [v for v in variables if not v.address <= evidence.stop.registers[armv7m.SP] < v.end]
+    if wait.flooded_by:
+        return _flood(evidence, wait.flooded_by)
+    if wait.trap and (outer := _moment_in(evidence, wait.trap)):
+        return _trap(evidence, outer)
     if wait.turns > 2:
         label = f"every {wait.turns:,} turns all is as it was"
         fixes = ["check that the loop's counter is wide enough to reach its bound, and does not step over it"]
@@ -106,11 +110,30 @@ def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
     if wait.sleeping:
         message = f"{function} sleeps, and nothing wakes it to go on"
         return evidence.finding(HANG, message, (), moment, "", [context, _interrupt_state(evidence, wait, None)])
-    return _trap(evidence, function, context)
+    return _trap(evidence, moment)
 
 
-def _trap(evidence: Evidence, function: str, context: str) -> Finding:
-    moment, main = evidence.stop.moment, evidence.main
+def _flood(evidence: Evidence, number: int) -> Finding:
+    moment, name = evidence.stop.moment, armv7m.exception_name(number)
+    handler = evidence.symbols.function_name(evidence.trace.interrupts.vectors[number] & ~1)
+    message = f"{name} is pending again each time {handler} returns, so nothing else ever runs"
+    fixes = ["clear the interrupt's flag in its handler"]
+    return evidence.finding(HANG, message, (), moment, "this never goes on", [evidence.context(moment)], fixes)
+
+
+def _moment_in(evidence: Evidence, return_to: int) -> Moment | None:
+    """The stop as seen from the caller that holds an address. None if it is in the function that is running."""
+    moment, function_at = evidence.stop.moment, evidence.symbols.function_at
+    if function_at(return_to) == function_at(moment.pc):
+        return None
+    frame = moment.stack
+    while frame and not frame.exception and function_at(frame.function) != function_at(return_to):
+        frame = frame.outer
+    return moment._replace(pc=return_to - 2, stack=frame) if frame else None
+
+
+def _trap(evidence: Evidence, moment: Moment) -> Finding:
+    function, context, main = evidence.function(moment.pc), evidence.context(moment), evidence.main
     if main and (main.end is not None or moment.scope is main):
         what = "main returns, but nothing calls exit" if main.end is not None else "main never returns"
         fixes = ["leave out --until exit, or have the startup code call exit(main())"]
@@ -128,15 +151,21 @@ def _value(evidence: Evidence, address: int) -> str:
     return evidence.value(evidence.trace.read(address, min(4, variable.end - address) if variable else 4))
 
 
-def _why_unchanged(evidence: Evidence, variables: list[Symbol], wait: Wait) -> str:
+def handlers_using(evidence: Evidence, variables: list[Symbol]) -> Iterator[tuple[int, Symbol, Symbol]]:
+    """The exception, its handler and the variable. Not the handler that is itself waiting."""
     vectors = evidence.trace.interrupts.vectors
     for number, vector in list(enumerate(vectors))[2:]:
         handler = evidence.symbols.function_starts.get(vector & ~1)
-        if not handler or vectors.count(vector) > 2:
+        if not handler or vectors.count(vector) > 2 or number == evidence.stop.moment.handler:
             continue
         for variable in variables:
             if any(_mentions(evidence, function, variable) for function in _reachable(evidence, handler)):
-                return f"{variable.name} is changed by {handler.name}, and {_interrupt_state(evidence, wait, number)}"
+                yield number, handler, variable
+
+
+def _why_unchanged(evidence: Evidence, variables: list[Symbol], wait: Wait) -> str:
+    for number, handler, variable in handlers_using(evidence, variables):
+        return f"{variable.name} is changed by {handler.name}, and {_interrupt_state(evidence, wait, number)}"
     names = listing([variable.name for variable in variables], 3)
     return f"no interrupt handler refers to {names} by name, and {_interrupt_state(evidence, wait, None)}"
 
@@ -146,7 +175,7 @@ def _interrupt_state(evidence: Evidence, wait: Wait, number: int | None) -> str:
     if number == armv7m.SYSTICK and number not in state.enabled:
         return "SysTick's interrupt is off (TICKINT is clear)" if state.systick_running else "SysTick is off"
     if number is not None and number not in state.enabled:
-        return f"{armv7m.exception_name(number)} is not enabled"
+        return f"{armv7m.exception_name(number)} is {'not enabled' if number >= armv7m.FIRST_IRQ else 'not raised'}"
     if state.mask == "handler":
         waiting = armv7m.exception_name(evidence.stop.moment.handler)
         return f"that cannot preempt the handler of {waiting}, which is waiting"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from bootsim import armv7m
 from bootsim.checks.evidence import Evidence, count, listing
 from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.firmware.image import Section
@@ -47,11 +48,12 @@ def check_vector_table(evidence: Evidence) -> Iterator[Finding]:
         if reset - 2 in evidence.symbols.function_starts:
             detail, fix = f"it is {name} + 1, and that symbol has bit 0 set already", "do not add 1 to the symbol"
         yield evidence.finding(VECTOR_TABLE, message, details=[detail], fixes=[fix])
-    elif not has_stack and evidence.stop.kind == "fault" and not evidence.board.region_at(evidence.stop.registers[13]):
+    elif not has_stack and _was_stack_used(evidence):
         # Some reset handlers set a stack of their own before they need one, and then the word does not matter.
         banks = [f"0x{r.start:08x} to 0x{r.end:08x}" for r in evidence.board.regions if r.kind == "ram"]
+        at_start = any(r.start == sp for r in evidence.board.regions if r.kind == "ram")
         details = [f"the RAM of {evidence.board.name} is at {listing(banks)}"]
-        message = f"the initial stack pointer, 0x{sp:08x}, is outside RAM"
+        message = f"the initial stack pointer, 0x{sp:08x}, {'has no RAM below it' if at_start else 'is outside RAM'}"
         yield evidence.finding(
             VECTOR_TABLE, message, details=details, fixes=(VECTOR_TABLE.fixes[1], IMAGE_LAYOUT.fixes[2])
         )
@@ -62,6 +64,13 @@ def check_vector_table(evidence: Evidence) -> Iterator[Finding]:
         details = ["the core forgives it, but doubles and 64-bit integers passed to variadic functions can go wrong"]
         fixes = ["set the top of the stack to the first address past RAM, not to its last byte"]
         yield evidence.finding(VECTOR_TABLE, message, details=details, fixes=fixes, severity="note")
+
+
+def _was_stack_used(evidence: Evidence) -> bool:
+    stop, top = evidence.stop, evidence.trace.initial_sp
+    if stop.kind == "fault" and not evidence.board.region_at(stop.registers[armv7m.SP] - 1):
+        return True
+    return any(i.kind == "flash-write" and 0 < top - i.address <= 128 for i in evidence.trace.incidents)
 
 
 def _no_table(evidence: Evidence, boot: int) -> Finding:

@@ -1,5 +1,6 @@
 """The stack and the heap."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -36,6 +37,9 @@ _COPES_WITH_FAILURE = ("__smakebuf_r", "setvbuf", "_GLOBAL__sub_I_eh_alloc", "_G
 
 
 def check_stack(evidence: Evidence) -> Iterator[Finding]:
+    if misplaced := _stack_among_variables(evidence):
+        yield misplaced
+        return
     incident = next((i for i in evidence.trace.incidents if i.kind.startswith("stack-")), None)
     if any(
         i.kind == "heap-into-stack" and (not incident or i.moment.at < incident.moment.at)
@@ -63,6 +67,24 @@ def check_stack(evidence: Evidence) -> Iterator[Finding]:
             f"it has {count(room, 'byte')} below 0x{stack.top:08x}, and needs {stack.top - stack.lowest:,} or more"
         )
     yield evidence.finding(STACK_OVERFLOW, message, names, moment, "the stack passes its limit here", details)
+
+
+def _stack_among_variables(evidence: Evidence) -> Finding | None:
+    """An array that is meant as the stack ends where the stack starts, or at least says so in its name."""
+    top = evidence.trace.initial_sp & ~3
+    variable = evidence.symbols.object_at(top - 1)
+    if not variable or not any(stack.top == top > stack.lowest for stack in evidence.trace.stacks):
+        return None
+    setup = evidence.ram.section_at(top - 1)
+    is_meant = "stack" in variable.raw.lower() or (variable.size >= 128 and variable.end - top <= 64)
+    if is_meant or not setup or setup.kind not in ("data", "bss"):
+        return None
+    message = f"the stack starts inside {variable.name}"
+    details = [
+        f"the initial stack pointer is 0x{top:08x}, and {setup.section.name} reaches to 0x{setup.section.end:08x}"
+    ]
+    fixes = ["start the stack at the end of RAM, or give it a section of its own in the linker script"]
+    return evidence.finding(STACK_OVERFLOW, message, [variable.name], details=details, fixes=fixes)
 
 
 def _stack_above(evidence: Evidence, address: int) -> StackUse | None:
@@ -124,6 +146,21 @@ def check_heap(evidence: Evidence) -> Iterator[Finding]:
                 HEAP_EXHAUSTED, f"{request} fails", (), incident.moment, "asked for here", details, None, severity
             )
             return
+    if allocator := _allocator_that_gave_up(evidence):
+        moment = evidence.stop.moment
+        message = f"an allocation fails, and {allocator} gives up"
+        yield evidence.finding(HEAP_EXHAUSTED, message, (), moment, "asked for here", [evidence.context(moment)])
+
+
+def _allocator_that_gave_up(evidence: Evidence) -> str:
+    """Many a firmware's _sbrk or operator new never returns a failure, but aborts or loops."""
+    stop = evidence.stop
+    is_trap = stop.kind == "hang" and stop.wait and not stop.wait.variables and not stop.wait.registers
+    if not (is_trap or stop.kind in ("abort", "exit")) or stop.moment.handler or stop.text.startswith("__cxa"):
+        return ""
+    names = (frame.function for frame in evidence.stack(stop.moment))
+    innermost = next(filter(re.compile("sbrk|alloc|operator new", re.IGNORECASE).search, names), "")
+    return innermost if re.match(r"_?sbrk(_r)?$|operator new", innermost) else ""
 
 
 def _is_coped_with(evidence: Evidence, failure: Incident) -> bool:

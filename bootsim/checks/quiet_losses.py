@@ -38,13 +38,28 @@ def check_lost_writes(evidence: Evidence) -> Iterator[Finding]:
         yield evidence.finding(UNCLOCKED_PERIPHERAL, message, [name], first.moment, label, details)
 
 
+def _names_vectors(evidence: Evidence, read: Incident) -> bool:
+    """Where the vector table is linked at 0, its name stands in a literal pool. A null pointer never does."""
+    function = evidence.symbols.function_at(read.moment.pc)
+    if not function or not evidence.image.section_at(0):
+        return False
+    start = function.address + 3 & ~3
+    code = evidence.image.read(start, function.end - start & ~3)
+    return any(word in (0, read.address) for word in memoryview(code).cast("I"))
+
+
 def check_stray_accesses(evidence: Evidence) -> Iterator[Finding]:
     """One finding for each variable in flash that is written, and for each scope that uses a null pointer."""
     firsts: dict[object, Incident] = {}
     for incident in sorted(evidence.trace.incidents, key=lambda incident: incident.kind != "flash-write"):
-        if incident.kind in ("flash-write", "null-read"):
-            is_null = incident.address < 0x400 and not evidence.is_code(incident.address)
-            target = evidence.symbols.object_at(incident.address) or incident.moment.pc
+        if incident.kind == "flash-write" or (incident.kind == "null-read" and not _names_vectors(evidence, incident)):
+            section = evidence.image.section_at(incident.address)
+            is_null = incident.address < 0x400 and (not section or not section.address)
+            is_null &= not evidence.is_code(incident.address)
+            symbols = evidence.symbols
+            target = (
+                symbols.object_at(incident.address) or symbols.function_at(incident.moment.pc) or incident.moment.pc
+            )
             firsts.setdefault(incident.moment.scope if is_null else target, incident)
     for key, incident in islice(firsts.items(), _MOST):
         moment, function = incident.moment, evidence.function(incident.moment.pc)

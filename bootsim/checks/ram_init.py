@@ -1,11 +1,12 @@
 """The .data copy, the .bss zeroing, and variables used ahead of them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from bootsim.checks.evidence import Evidence, count, listing
 from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.checks.layout import has_values_only_in_ram
-from bootsim.events import Access
+from bootsim.events import Access, Moment
 from bootsim.firmware.symbols import Symbol
 from bootsim.timeline.ram import SectionSetup
 
@@ -49,8 +50,8 @@ _SEARCH = 0x1000  # how far from the load address to look for what was copied in
 
 def unset_sections(evidence: Evidence) -> list[SectionSetup]:
     """Those that should have been set up by now and were not. A boot that died early proves nothing about the rest."""
-    startup_over = any(scope.kind != "startup" and not scope.rehearsed for scope in evidence.trace.scopes)
-    ran_from_it = evidence.ram.section_at(evidence.stop.moment.pc)
+    startup_over = _is_startup_over(evidence)
+    ran_from_it = evidence.ram.section_at(evidence.stop.moment.pc) if evidence.ram.finished_at else None
     return [
         setup
         for setup in evidence.ram.sections
@@ -60,6 +61,10 @@ def unset_sections(evidence: Evidence) -> list[SectionSetup]:
         # The assembler gives a custom section contents even if they are all zero, as for a buffer or a .noinit.
         and (setup.kind == "bss" or any(setup.expected) or setup.section.name == ".data")
     ]
+
+
+def _is_startup_over(evidence: Evidence) -> bool:
+    return any(scope.kind != "startup" and not scope.rehearsed for scope in evidence.trace.scopes)
 
 
 def _was_finished(evidence: Evidence, setup: SectionSetup) -> bool:
@@ -89,7 +94,7 @@ def check_ram_setup(evidence: Evidence) -> Iterator[Finding]:
         left = "wrong" if first.attempt or first.spoiled_by else "left with power-up contents"
         details += [f"{left}: {listing(variables)}" if variables else "", _first_bad_read(evidence, setups)]
         sweep = first.spoiled_by or (first.sweeps[-1] if first.sweeps else first.attempt)
-        moment = sweep.writes[0].moment if sweep else None
+        moment = sweep.within(first.section)[0].moment if sweep else None
         label = "the loop is here" if sweep else ""
         yield evidence.finding(rule, message, [*sections, *variables], moment, label, details, [fix or rule.fixes[0]])
 
@@ -100,9 +105,7 @@ def _how(evidence: Evidence, setup: SectionSetup, verb: str) -> tuple[str, str, 
     name, size = section.name, count(section.size, "byte")
     if setup.spoiled_by:
         span = f"0x{setup.spoiled_by.start:08x} to 0x{setup.spoiled_by.end:08x}"
-        message = (
-            f"{name} is {verb}, but another section's loop then runs over {count(setup.wrong_bytes, 'byte')} of it"
-        )
+        message = f"{name} is {verb}, but another loop then runs over {count(setup.wrong_bytes, 'byte')} of it"
         return (
             message,
             "correct that loop's bounds",
@@ -121,6 +124,9 @@ def _how(evidence: Evidence, setup: SectionSetup, verb: str) -> tuple[str, str, 
             rule.fixes[setup.kind == "data"],
             [],
         )
+    if setup.kind == "bss" and setup.attempt and any(left := setup.attempt.within(section)[-1].written or b""):
+        details = [f"it has {size} at 0x{section.address:08x}"]
+        return f"{name} is filled with 0x{left[:4][::-1].hex()}, not with zeros", rule.fixes[0], details
     others = [other.section.name for other in evidence.ram.sections if other.kind == setup.kind and other.sweeps]
     if others:
         is_orphan = name.startswith((".bss.", ".data."))
@@ -144,6 +150,8 @@ def _wrong_source(evidence: Evidence, setup: SectionSetup) -> tuple[str, str, li
     section, sweep = setup.section, setup.attempt or (setup.sweeps[0] if setup.sweeps else None)
     if not sweep or sweep.end < section.end - 3 or (setup.sweeps and setup.attempt):
         return None
+    if setup.sweeps and section.address + setup.missing.index(1) >= sweep.end:
+        return None  # all that it copied is right
     copied = evidence.ram.contents_at(section, sweep.writes[-1].at + 1)
     load, name, fix = section.load_address, section.name, DATA_NOT_COPIED.fixes[0].replace(".data", section.name)
     start, stop = sweep.writes[0].at - 8, sweep.writes[0].at
@@ -192,26 +200,44 @@ def check_early_use(evidence: Evidence) -> Iterator[Finding]:
     in_scans = {
         id(w) for sweep in ram.sweeps if sweep.sets_up or _is_scan(evidence, sweep.writes) for w in sweep.writes
     }
+    # A boot that died in its startup code never got to the sections that it would have set up next.
+    died = evidence.stop.kind in ("fault", "hang", "abort") and not _is_startup_over(evidence)
+    unset = unset_sections(evidence) if died else []
+    unreached = [s for s in ram.sections if died and s.wrong_bytes and not (s.sweeps or s.attempt or s in unset)]
+    yield from _early_calls(evidence, unreached)
     early: dict[Symbol, list[Access]] = {}
     by_instruction: dict[int, list[Access]] = {}
     for access in ram.accesses:
-        if access.at > ram.finished_at:
+        if access.at > ram.finished_at and not unreached:
             break
         setup, variable = ram.section_at(access.address), evidence.symbols.object_at(access.address)
         if (
             variable
             and setup
             and setup.kind in ("data", "bss")
-            and access.at < setup.ready_at
+            and (access.at < setup.ready_at or setup in unreached)
             and id(access) not in in_scans
         ):
             early.setdefault(variable, []).append(access)
             by_instruction.setdefault(access.pc, []).append(access)
-    scanners = {pc for pc, accesses in by_instruction.items() if _is_scan(evidence, accesses)}
+    scanners = {pc for pc, accesses in by_instruction.items() if _is_scan(evidence, accesses) or _walks_a_bit(accesses)}
     for variable, accesses in early.items():
         setup = ram.section_at(variable.address)
         if setup and (finding := _harm(evidence, setup, variable, [a for a in accesses if a.pc not in scanners])):
             yield finding
+
+
+def _early_calls(evidence: Evidence, unreached: list[SectionSetup]) -> Iterator[Finding]:
+    """Of a function that lives in RAM, and is not there yet."""
+    for call in evidence.trace.scopes[0].calls:
+        setup = evidence.ram.section_at(call.function)
+        if setup and (setup in unreached or (setup.sweeps and call.start < setup.sweeps[0].writes[0].at)):
+            name = evidence.symbols.function_name(call.function)
+            message = f"{name} lives in RAM, and is called before {setup.section.name} is copied"
+            moment = Moment(call.start, call.return_to - 2, evidence.trace.scopes[0], 0, None)
+            fixes = [USE_BEFORE_RAM_INIT.fixes[0]]
+            yield evidence.finding(USE_BEFORE_RAM_INIT, message, [name], moment, "runs power-up garbage", fixes=fixes)
+            return
 
 
 def _is_scan(evidence: Evidence, accesses: list[Access]) -> bool:
@@ -220,6 +246,16 @@ def _is_scan(evidence: Evidence, accesses: list[Access]) -> bool:
     is_dense = 2 * sum(len(access.before) for access in accesses) >= end - start
     is_loop = len({a.pc for a in accesses}) < len({a.address for a in accesses}) or accesses[-1].merged
     return is_loop and is_dense and len(accesses) > 2 and evidence.ram.crosses_variables(start, end)
+
+
+def _walks_a_bit(accesses: list[Access]) -> bool:
+    """A test of the address lines or of the data lines: each step is twice the one before."""
+    values = [int.from_bytes(access.written or b"", "little") for access in accesses[:6]]
+    for numbers in (values, [access.address for access in accesses[:6]]):
+        steps = [later - earlier for earlier, later in pairwise(numbers)]
+        if len(steps) == 5 and all(0 != later == 2 * earlier for earlier, later in pairwise(steps)):
+            return True
+    return False
 
 
 def _next_use(evidence: Evidence, variable: Symbol, lost: Access) -> Access | None:
@@ -256,20 +292,21 @@ def _harm(evidence: Evidence, setup: SectionSetup, variable: Symbol, accesses: l
         first, last = setup.overlap(access)
         proper = setup.expected[first:last]
         sweep = next((s for s in setup.sweeps if s.writes[-1].at > access.at and s.start <= access.address), None)
-        if not sweep or access.merged or sweep.writes[0].at < access.at:
+        is_ahead = sweep.writes[0].at >= access.at if sweep else not setup.sweeps and access.written is None
+        if access.merged or not is_ahead:
             continue
         name = evidence.variable_name(access.address, len(proper))
-        doer = f"{evidence.place(sweep.writes[0].pc)} {'copies' if setup.kind == 'data' else 'zeroes'} {section.name}"
+        verb = "copies" if setup.kind == "data" else "zeroes"
+        doer = f"{evidence.place(sweep.writes[0].pc)} {verb} {section.name}" if sweep else ""
         if access.written is None:
             is_own = any(a.written and a.at < access.at and a.address <= access.address < a.end for a in accesses)
             if is_own or access.before == proper:
                 continue
             message = f"{variable.name} is read by {evidence.function(access.pc)} before {step}"
             label = f"reads {evidence.value(access.before)} from {name}: power-up garbage, not {evidence.value(proper)}"
-            return evidence.finding(
-                USE_BEFORE_RAM_INIT, message, [variable.name], access.moment, label, [f"only later {doer}"]
-            )
-        kept = evidence.ram.contents_at(section, sweep.writes[0].at)[first:last]
+            detail = f"only later {doer}" if doer else f"the boot ends before anything {verb} {section.name}"
+            return evidence.finding(USE_BEFORE_RAM_INIT, message, [variable.name], access.moment, label, [detail])
+        kept = evidence.ram.contents_at(section, sweep.writes[0].at)[first:last] if sweep else b""
         wipe = f"then {doer}, which puts back {evidence.value(proper)}"
         if kept == access.written != proper and (finding := _lost_write(evidence, setup, variable, access, wipe)):
             return finding

@@ -2,7 +2,9 @@
 
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule
+from bootsim.checks.hangs import handlers_using
 from bootsim.checks.tables import real_unrun
+from bootsim.events import Wait
 
 UNDECIDED = Rule(
     "undecided",
@@ -32,6 +34,10 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
         message = f"{function} waits on {names}, which {'are' if registers[1:] else 'is'} not modelled"
     elif stop.kind == "stuck":
         message = f"{function} cannot go on: {stop.text}"
+    elif death and stop.wait and (doubt := _busy_handler(evidence, stop.wait)):
+        message = f"{function} {doubt}"
+        fixes = ["if that is meant to take so long, pass over the wait with --stub"]
+        return evidence.finding(UNDECIDED, message, (), stop.moment, "", [evidence.context(stop.moment)], fixes)
     elif death and (missing := _missing_code(evidence)):
         message = f"the firmware calls {missing}, which is not in the image"
     elif death and death.rule == "hang" and not death.subjects and not trace.has_target and _is_set_up(evidence):
@@ -58,6 +64,19 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
     ]
     subjects = [evidence.register_name(register) for register in registers]
     return evidence.finding(UNDECIDED, message, subjects, stop.moment, "", [evidence.context(stop.moment)], fixes)
+
+
+def _busy_handler(evidence: Evidence, wait: Wait) -> str:
+    """One that keeps running and counting may yet end a wait that has outlasted our patience."""
+    variables = [] if wait.is_proved else list(filter(None, map(evidence.symbols.object_at, wait.variables)))
+    return next(
+        (
+            f"still waits on {variable.name} after {wait.interrupts_taken:,} interrupts; {handler.name} may yet set it"
+            for number, handler, variable in handlers_using(evidence, variables)
+            if number in evidence.trace.interrupts.enabled
+        ),
+        "",
+    )
 
 
 def _is_set_up(evidence: Evidence) -> bool:

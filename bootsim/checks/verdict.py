@@ -41,7 +41,8 @@ def judge(
     death = None if target_reached else _diagnose_end(evidence)
     causes = [f for f in findings if f.severity == "error" and f.rule in _CORRUPTING and not is_ignored(f)]
     if wreck := next((cause for cause in causes if cause.rule in _WRECKING), None):
-        findings = [f for f in findings if f.rule not in _ABOUT_OBJECTS or f.at < wreck.at]
+        moot = _ABOUT_OBJECTS | ({"data-not-copied", "bss-not-zeroed"} if wreck.rule == "stack-overflow" else set())
+        findings = [f for f in findings if f.rule not in moot or f.at < wreck.at]
         causes = [cause for cause in causes if cause in findings]
     for index, finding in enumerate(findings):
         cause = next((c for c in reversed(causes) if c.at <= finding.at), None)

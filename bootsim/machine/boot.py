@@ -65,7 +65,7 @@ class Boot:
         chip.start()
         self._hindsight = hindsight
         self._solver = Solver(chip, hindsight, plan.target or plan.main)
-        self.waits = Waits(chip, self._solver)
+        self.waits = Waits(chip, self._solver, lambda: self.recorder.scope.kind == "main")
         self.recorder = Recorder(chip, plan, self._solver)
         self._interrupted = False
         self._last_progress = 0

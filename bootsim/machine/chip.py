@@ -209,6 +209,8 @@ class Chip:
             self.observer.left_exception()
         if number >= FIRST_IRQ and self.bus.is_asserting(number - FIRST_IRQ):
             self.exceptions.pending.add(number)
+        if self.system.sleeps_on_exit and not self.exceptions.active:
+            self._sleep()
 
     def _follows_hint(self, pc: int) -> bool:
         """Unicorn reports WFE and YIELD as invalid, with the PC after them."""

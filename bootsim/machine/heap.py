@@ -54,6 +54,9 @@ class Heap:
         if request.moves_break:
             if result != WORD and request.size < 1 << 31:
                 self._moved_break(result, request.size)
+            elif result != WORD:
+                heap = self._recorder.stack.heap
+                self._recorder.stack.heap = range(heap.start, min(heap.stop, result + request.size & WORD))
         elif result:
             if self._failed:
                 self._failed = False

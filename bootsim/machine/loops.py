@@ -126,22 +126,27 @@ class Stepper(Observer):
         strides = [_signed(b - a) for a, b in zip(steps[0].registers, steps[period].registers, strict=True)]
         return Loop(steps[:period], tuple(strides), memory_strides, min(limits, default=None), sleeps, False)
 
-    def handler_branches(self, state: object) -> bool:
-        """Whether the next interrupt's handler makes any decision. If not, it does the same thing for ever."""
+    def handler_may_end_wait(self, state: object, inputs: tuple[int, ...]) -> bool:
+        """Not if the next interrupt's handler neither decides anything nor stores to an input, or changes nothing."""
         twin = self._twin
         twin.restore(state)
-        twin.observer = Observer()
-        depth = len(twin.exceptions.active)
-        twin.skip_to_next_event()
+        twin.observer, self._transfers = self, []
+        depth, decides = len(twin.exceptions.active), False
+        if not twin.exceptions.pending:
+            twin.skip_to_next_event()
         twin.take_interrupt()
+        sp = twin.cpu.registers()[armv7m.SP]
+        hook = twin.cpu.on_access(self._accessed, 0, WORD)
         for _ in range(_MAX_PERIOD):
             if len(twin.exceptions.active) <= depth:
-                return False
-            code = twin.memory.read(twin.cpu.registers()[armv7m.PC], 4)
-            if armv7m.CONDITIONAL_BRANCH.starts(code) or armv7m.CBZ_OR_IT.starts(code):
                 break
+            code = twin.memory.read(twin.cpu.registers()[armv7m.PC], 4)
+            decides |= armv7m.CONDITIONAL_BRANCH.starts(code) or armv7m.CBZ_OR_IT.starts(code)
             twin.step()
-        return True
+        twin.cpu.remove_hook(hook)
+        effects = {t.address for t in self._transfers if t.is_register or (t.write and not 0 < sp - t.address <= 256)}
+        is_unfinished = len(twin.exceptions.active) > depth
+        return is_unfinished or bool(effects and (decides or not effects.isdisjoint(inputs)))
 
 
 def _signed(value: int) -> int:

@@ -30,8 +30,11 @@ class NullReads:
         seen = self._addresses.setdefault(pc, set())
         seen.add(address)
         incidents = recorder.trace.incidents
-        if len(seen) == 4 and size == 4:  # a copy of the vector table, or a checksum of flash
-            incidents[:] = [i for i in incidents if i.kind != "null-read" or i.moment.at < now - 10 * _RECENTLY]
+        if len(seen) * size == 16:  # a copy of the vector table, or a checksum of flash
+            recent = now - 10 * _RECENTLY
+            incidents[:] = [
+                i for i in incidents if i.kind != "null-read" or (i.moment.at < recent and i.moment.pc != pc)
+            ]
         if len(seen) >= 4 or (0 <= now - chip.system.vtor_read_at < 10 * _RECENTLY and chip.system.vtor_read_at >= 0):
             return
         loaded_null = any(a.before == b"\0\0\0\0" and now - a.at < _RECENTLY for a in recorder.trace.accesses[-8:])

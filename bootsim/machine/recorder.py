@@ -97,8 +97,7 @@ class Recorder(Observer):
         self.watch.storing(address, data)
 
     def entering_exception(self, number: int) -> None:
-        self.stack.sample()
-        self.stack.may_have_switched = True
+        self.stack.pushing_exception_frame()
         if self.plan.rehearse and self.scope.kind == "initializer" and not self.chip.exceptions.current:
             self.interrupted = (*self.chip.cpu.registers(), self.chip.cpu.get(XPSR))
         if self.calls:

@@ -97,7 +97,8 @@ class Scopes:
         self._switch(scope, None)
         if entry:
             self.unrun.pop(entry.slot, None)
-        if scope.return_to not in self._return_sites and (kind != "main" or self._plan.until != "main"):
+        is_guess = kind == "main" and self._plan.until == "main" and "main" not in self._symbols.addresses
+        if scope.return_to not in self._return_sites and not is_guess:
             self._return_sites.add(scope.return_to)
             self._chip.code.break_at(scope.return_to, partial(self._returned, scope.return_to))
 
@@ -109,7 +110,8 @@ class Scopes:
         scope = self._recorder.scope
         if scope.return_to == site and self._outer and self._cpu.get(SP) >= scope.sp:
             self.leave()
-            if self._walks_in_main and not self.unrun and self._recorder.scope.kind == "main":
+            has_walked = self._walks_in_main and not self.unrun and self._recorder.scope.kind == "main"
+            if has_walked or (scope.kind == "main" and self._plan.until == "main"):
                 self._chip.halt("reached")
 
     def leave(self) -> None:

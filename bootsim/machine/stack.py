@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bootsim.machine.recorder import Recorder
 
 _UNTOUCHED_WORDS = 64  # so many in a row end the part of a stack that was used
+_EXCEPTION_FRAME = 32
 
 
 class Stack:
@@ -23,6 +24,7 @@ class Stack:
         self._symbols = recorder.plan.image.symbols
         self._others: dict[int, StackUse] = {}
         self._overflow: Incident | None = None
+        self._met_heap = False
         self._hit: dict[Symbol, None] = {}
         self._switch_sites: set[int] = set()
         self._switching_block = range(0)
@@ -44,14 +46,18 @@ class Stack:
         if variable and variable.address >= start and sp <= variable.end:
             return variable.address
         if sp - 1 in self.heap:
-            return self.heap.start
+            return self.heap.start + 4  # past a header, and so never the floor of the main stack too
         return max(start, variable.end if variable else 0)
 
     def _visit(self, address: int, code: bytes) -> None:
         self.sample()
         if address not in self._switching_block:
             self.may_have_switched = False
-        if (offset := armv7m.SETS_SP.find(code)) is not None and not armv7m.SUBTRACTS_REGISTER.ends(code[:offset]):
+        offset = armv7m.SETS_SP.find(code)
+        is_alloca = offset is not None and armv7m.subtracts_into(code[:offset], code[offset] >> 3 & 15)
+        if is_alloca or armv7m.MAKES_LARGE_FRAME.find(code) is not None:  # the heap may have grown by its next run
+            self._chip.code.break_at(address + len(code), self.sample)
+        if offset is not None and not is_alloca:
 
             def switching() -> None:
                 self.sample()
@@ -64,11 +70,12 @@ class Stack:
 
     def sample(self) -> None:
         sp = self._chip.cpu.get(SP)
-        if self.lowest <= sp <= self.top:
+        if self.lowest <= sp <= self.top and sp not in self.heap:
             return
         if sp > self.top or (self.may_have_switched and self._floor_below(sp) != self.floor):
             self._move_to(sp)
-        elif sp in self.heap and self.floor <= self.heap.start and self.top > self.heap.stop <= self.lowest:
+        elif sp in self.heap and self.floor <= self.heap.start and self.top > self.heap.stop and not self._met_heap:
+            self._met_heap = True
             self._recorder.incident("stack-into-heap", sp, self.heap.stop)
         self.lowest = min(self.lowest, sp)
 
@@ -87,6 +94,15 @@ class Stack:
             self.lowest = min(self.lowest, address)
             self._overwrote(address, address + size)
         return True
+
+    def pushing_exception_frame(self) -> None:
+        """The core writes it where no hook sees."""
+        self.sample()
+        sp = self._chip.cpu.get(SP)
+        if sp - _EXCEPTION_FRAME < self.floor:
+            self.lowest = min(self.lowest, sp - _EXCEPTION_FRAME)
+            self._overwrote(sp - _EXCEPTION_FRAME, min(sp, self.floor))
+        self.may_have_switched = True
 
     def notice_changes(self, start: int, end: int) -> None:
         if self._overflow:

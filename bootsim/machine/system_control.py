@@ -18,6 +18,7 @@ _ICTR, _SYST_CSR, _SYST_RVR, _SYST_CVR, _SYST_CALIB = 0xE000_E004, 0xE000_E010, 
 _ISER, _ICER, _ISPR, _ICPR, _IABR, _IPR = 0xE000_E100, 0xE000_E180, 0xE000_E200, 0xE000_E280, 0xE000_E300, 0xE000_E400
 _CPUID, _ICSR, _AIRCR, _CCR, _SHPR = 0xE000_ED00, 0xE000_ED04, 0xE000_ED0C, 0xE000_ED14, 0xE000_ED18
 _MPU_TYPE, _DHCSR, _STIR, _FPCCR, _MVFR0 = 0xE000_ED90, 0xE000_EDF0, 0xE000_EF00, 0xE000_EF34, 0xE000_EF40
+_SCR, _SLEEPONEXIT = 0xE000_ED10, 1 << 1
 _UNALIGN_TRP, _DIV_0_TRP = 1 << 3, 1 << 4
 _PEND_BITS = {NMI: 31, PENDSV: 28, SYSTICK: 26}  # in ICSR; the bit below clears
 # From each core's Technical Reference Manual.
@@ -79,6 +80,10 @@ class SystemControl:
 
     def enable_fpu(self) -> None:
         self._words[CPACR] = 0xF0_0000
+
+    @property
+    def sleeps_on_exit(self) -> bool:
+        return bool(self._words.get(_SCR, 0) & _SLEEPONEXIT)
 
     @property
     def traps_division(self) -> bool:

@@ -1,5 +1,6 @@
 """Code that does nothing new: skips its delays in virtual time, and proves the waits that can never end."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from bootsim import armv7m
@@ -11,18 +12,22 @@ from bootsim.machine.cycles import find_cycle
 from bootsim.machine.loops import Loop, Step, Stepper, Transfer
 from bootsim.machine.memory import changed_spans
 from bootsim.machine.solver import Solver
+from bootsim.machine.traps import find_trap
 
 _PATIENCE = 12_000  # effort with no new code, before the first look
 _GLANCE = 600  # instructions over which a wait must leave RAM nearly alone
 _FEW_TICKS, _MANY_TICKS = 20, 12_000  # interrupts that change nothing for the waiting code
 _LONG_PATIENCE, _LONGEST_LOOK = 150_000, 800_000  # effort before, and of, a look for a cycle of any length
+_TRAP_PATIENCE = 1_500_000  # effort before a look for a loop with no way out
+_LONGEST_FLOOD = 5_000  # interrupts in a row, as when a handler sends a buffer byte by byte
 _IDLE_CYCLES = 1 << 29  # for which threads may all sleep, with an interrupt enabled that we cannot raise
 _FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
 
 
 class Waits:
-    def __init__(self, chip: Chip, solver: Solver) -> None:
+    def __init__(self, chip: Chip, solver: Solver, is_in_main: Callable[[], bool]) -> None:
         self._chip = chip
+        self._is_in_main = is_in_main
         self._solver = solver
         self._outer_hook: int | None = None
         self._outer_start: tuple[int, ...] = ()
@@ -43,6 +48,8 @@ class Waits:
         self._tried: set[int] = set()
         self._ram: dict[int, bytes] = {}  # at the last look
         self._long_look_after = _LONG_PATIENCE
+        self._trap_look_after = _TRAP_PATIENCE
+        self._flood = 0
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -54,6 +61,8 @@ class Waits:
     def look(self, budget: int) -> None:
         """One step of dealing with a quiet stretch. It may run the chip a little, and skip up to `budget` more."""
         chip = self._chip
+        if chip.effort - self._quiet_from > self._trap_look_after and self._ends_in_trap():
+            return
         if self._idling:
             self._idle(self._idling)
             return
@@ -64,6 +73,8 @@ class Waits:
         if chip.exceptions.has_threads and chip.cycles - quiet_since > _IDLE_CYCLES and self._may_be_woken():
             return
         self._finish_handlers(0)
+        if self._is_flooded():
+            return
         is_still = self._patience < _PATIENCE or self._is_still()
         if chip.halted or chip.asleep or quiet_since != self._quiet_since:
             return
@@ -79,6 +90,36 @@ class Waits:
             self._skip(loop, loop.safe_turns, budget)
         elif loop:
             self._wait_in(loop)
+
+    def _ends_in_trap(self) -> bool:
+        self._trap_look_after *= 2
+        self._finish_handlers(self._depth if self._idling else 0)
+        if trap := self._trap():
+            self._chip.halt("hang", wait=Wait((trap,), trap=trap))
+        return bool(trap)
+
+    def _trap(self) -> int:
+        """A scheduler's loop, or main's, is meant to be endless, and may yet call what the run is to stop at."""
+        return 0 if self._chip.exceptions.has_threads or self._is_in_main() else find_trap(self._chip)
+
+    def _is_flooded(self) -> bool:
+        """Whether interrupts leave the code under them no turn. Looking at a loop would give it one."""
+        chip, exceptions = self._chip, self._chip.exceptions
+        idle_cycles, quiet_since = chip.idle_cycles, self._quiet_since
+        for _ in range(_FEW_TICKS):
+            number = exceptions.most_urgent()
+            if not number or exceptions.blocker(number):
+                self._flood = 0
+                return False
+            chip.run(_GLANCE)
+            self._finish_handlers(0)
+            if chip.halted or quiet_since != self._quiet_since:
+                return True
+        if chip.idle_cycles == idle_cycles and number == exceptions.most_urgent():  # it did not sleep in between
+            self._flood += _FEW_TICKS
+            if self._flood > _LONGEST_FLOOD or not self._stepper.handler_may_end_wait(chip.save(), ()):
+                chip.halt("hang", wait=Wait((), interrupts_taken=self._flood, flooded_by=number))
+        return True
 
     def _ends_in_long_look(self) -> bool:
         """Finds what single steps cannot: a long turn, or a counter that wraps."""
@@ -200,6 +241,21 @@ class Waits:
             self._loop_code, self._inputs = set(loop.code), self._read_inputs(loop)
             self._depth, self._taken = len(chip.exceptions.active), chip.exceptions.taken
             self._ticks, self._tick_limit = 0, _FEW_TICKS
+            for way_out in self._ways_out(loop):
+                chip.code.break_at(way_out, self._left_loop)
+
+    def _ways_out(self, loop: Loop) -> set[int]:
+        ways = set()
+        for address in loop.code:
+            code = self._chip.memory.read(address, 4)
+            if (target := armv7m.conditional_target(code, address)) is not None:
+                ways |= {target, address + armv7m.instruction_size(code)}
+        return ways - self._loop_code
+
+    def _left_loop(self) -> None:
+        """An outer loop may lead straight back in, and then it is a new wait that only looks the same."""
+        if len(self._chip.exceptions.active) == self._depth:
+            self._ticks = 0
 
     def _read_inputs(self, loop: Loop) -> list[bytes]:
         return [self._chip.memory.read(address, 4) for address in _variables(loop)]
@@ -225,10 +281,11 @@ class Waits:
         may_change = takes_interrupts and (
             inputs or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers)
         )
-        if self._tick_limit == _FEW_TICKS and may_change and self._stepper.handler_branches(chip.save()):
+        is_first = self._tick_limit == _FEW_TICKS
+        if is_first and may_change and self._stepper.handler_may_end_wait(chip.save(), _variables(loop)):
             self._tick_limit = _MANY_TICKS
         else:
-            self._give_up(loop, chip.exceptions.taken - self._taken)
+            self._give_up(loop, chip.exceptions.taken - self._taken, is_proved=is_first)
 
     def _sleep_for_ever(self) -> None:
         chip = self._chip
@@ -240,7 +297,7 @@ class Waits:
         chip.cpu.set(PC, pc - 1)
         self._give_up(loop._replace(sleeps=True) if loop else Loop([], (), {}, None, sleeps=True, reads_time=False))
 
-    def _give_up(self, loop: Loop, interrupts_taken: int = 0) -> None:
+    def _give_up(self, loop: Loop, interrupts_taken: int = 0, is_proved: bool = True) -> None:
         chip = self._chip
         reads = {t.address: t.size for t in loop.transfers if t.is_register and not t.write}
         masks = {address: self._solver.awaited_bits(address, size) for address, size in reads.items()}
@@ -257,7 +314,7 @@ class Waits:
             chip.halt("stuck", wait=wait._replace(registers=tuple(unknown), masks=()))
         elif not (needs_interrupt and self._may_be_woken(wait)):
             self._move_to_load(loop, (*variables, *registers))
-            chip.halt("hang", wait=wait)
+            chip.halt("hang", wait=wait._replace(trap=self._trap(), is_proved=is_proved))
 
     def _move_to_load(self, loop: Loop, addresses: tuple[int, ...]) -> None:
         """The instruction that reads what is waited for is the one worth showing."""
@@ -274,4 +331,9 @@ def _variables(loop: Loop) -> tuple[int, ...]:
     written = {transfer.address for transfer in transfers if transfer.write}
     sp = min((step.registers[armv7m.SP] for step in loop.steps), default=0)
     reads = (t.address for t in transfers if t.address not in written)
-    return tuple(sorted(set(reads), key=lambda address: (0 <= address - sp < 256, address)))
+    ordered = sorted(set(reads), key=lambda address: (0 <= address - sp < 256, address))
+    if loop.safe_turns is None and all(0 <= address - sp < 256 for address in ordered):
+        # A spin lock stores the very value that it reads.
+        locks = (t.address for t in transfers if not t.write and t.address in written and abs(t.address - sp) > 256)
+        ordered[:0] = sorted({lock for lock in locks if len({t.value for t in transfers if t.address == lock}) == 1})
+    return tuple(ordered)

@@ -128,7 +128,7 @@ class Story:
             if setup.kind == "data"
             else sweeps[0]
         )
-        inside = [write for write in sweep.writes if write.address < section.end and write.end > section.address]
+        inside = sweep.within(section)
         is_copy = setup.kind in ("data", "packed")
         return Phase(
             "data-copy" if is_copy else "bss-zero",

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from typing import Literal
 
 from bootsim.events import Access, Trace
@@ -39,6 +40,9 @@ class Sweep:
         self.writes.append(write)
         self.start, self.end = min(self.start, write.address), max(self.end, write.end)
         return True
+
+    def within(self, section: Section) -> list[Access]:
+        return [write for write in self.writes if write.address < section.end and write.end > section.address]
 
     @property
     def is_dense(self) -> bool:
@@ -90,7 +94,9 @@ class RamSetup:
         """`loaded`: a debugger has put the initial values straight into RAM."""
         self._symbols = image.symbols
         self._trace = trace
-        kinds = ((section, _kind_of(section)) for section in trace.sections)
+        tenants = Counter(section.address for section in trace.sections if section.contents)
+        # Overlays take turns at one address, and each is copied in when it is needed.
+        kinds = ((s, _kind_of(s)) for s in trace.sections if not s.contents or tenants[s.address] == 1)
         self.sections = [
             SectionSetup(section, kind)
             for section, kind in kinds
@@ -134,7 +140,7 @@ class RamSetup:
 
     def _judge(self, sweep: Sweep) -> None:
         self.sweeps.append(sweep)
-        touched = self._touched(sweep.start, sweep.end)
+        touched = [setup for setup in self._touched(sweep.start, sweep.end) if sweep.within(setup.section)]
         for setup in touched:
             if self._sets_up(sweep, setup):
                 sweep.sets_up = True
@@ -144,7 +150,7 @@ class RamSetup:
         for setup in touched:
             # A loop that runs past the end of its own section undoes the next one's set-up.
             is_set_up = setup.sweeps and setup.kind in ("data", "bss")
-            overruns = is_set_up and sweep.is_loop and (sweep.sets_up or self._clears(sweep, setup))
+            overruns = is_set_up and sweep.is_loop and (sweep.sets_up or self._fills(sweep, setup))
             for write in sweep.writes:
                 self._mark(setup, write, sweep if overruns and setup.sweeps[-1] is not sweep else None)
 
@@ -161,7 +167,10 @@ class RamSetup:
             return not setup.sweeps and covered > 0 and sweep.writes[0].scope.kind == "startup" and sweep.is_loop
         if not covered or matching < covered * 0.9:
             return False
-        is_wide = sweep.is_loop and self.crosses_variables(sweep.start, sweep.end)
+        crosses = self.crosses_variables(sweep.start, sweep.end)
+        if not crosses and covered < size - 3 and sweep.writes[0].scope.kind != "startup":
+            return False  # a constructor that clears its own buffer
+        is_wide = sweep.is_loop and crosses
         if fresh * 2 > covered or (fresh and setup.kind == "data" and covered * 2 >= size):
             return (
                 covered * 2 >= size
@@ -173,11 +182,13 @@ class RamSetup:
         is_again = first.scope.kind == "startup" and not first.merged and first.end > setup.section.address - 64
         return is_wide and matching == covered and is_again and self._opens(sweep, setup) and sweep.is_dense
 
-    def _clears(self, sweep: Sweep, setup: SectionSetup) -> bool:
+    def _fills(self, sweep: Sweep, setup: SectionSetup) -> bool:
+        """Whether a loop wipes a whole section, as a zeroing, a RAM test or stack painting with wrong bounds does."""
         section, first = setup.section, sweep.writes[0]
         covers = sweep.start <= section.address and sweep.end > section.end - 4 and not first.merged and sweep.is_dense
         is_wide = first.scope.kind == "startup" and covers and self.crosses_variables(sweep.start, sweep.end)
-        return is_wide and not any(any(write.written or b"") for write in sweep.writes)
+        is_gapless = sum(len(write.before) for write in sweep.writes) >= section.size - 4
+        return is_wide and (is_gapless or not any(any(write.written or b"") for write in sweep.writes))
 
     @staticmethod
     def _opens(sweep: Sweep, setup: SectionSetup) -> bool:
