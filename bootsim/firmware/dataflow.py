@@ -1,4 +1,4 @@
-"""Whether a loaded value reaches a store, read off the code between the two."""
+"""Where the value of a store comes from, read off the code that leads up to it."""
 
 import re
 
@@ -9,8 +9,11 @@ _REACH = 400  # bytes of code
 _REGISTER = re.compile(r"\b(?:[rsd]\d+|sb|sl|fp|ip|lr)\b")
 _STORES, _TESTS = ("st", "vst", "push"), ("cmp", "cmn", "tst", "teq", "vcmp", "cbz", "cbnz")
 _REPLACE = ("ld", "vld", "pop", "mov", "vmov", "mvn", "vcvt", "uxt", "sxt", "adr", "clz", "rev")
-_CONDITIONAL_BRANCH = re.compile(r"cbn?z|b(eq|ne|[hl][sio]|mi|pl|v[sc]|[gl][et])\b")
+_CONDITION = r"(eq|ne|[hl][sio]|mi|pl|v[sc]|[gl][et])"
+_CONDITIONAL_BRANCH, _BRANCH = re.compile(rf"cbn?z|b{_CONDITION}\b"), re.compile(rf"cbn?z|b{_CONDITION}?\b")
+_CONDITIONAL = re.compile(rf"(v?(mov|ldr|str|add|sub)[bhd]?|orr|and|mvn){_CONDITION}\b")  # in an IT block
 _ARGUMENTS = {"r0", "r1", "r2", "r3", "s0", "s1", "d0"}  # AAPCS32, 6.1
+_RESULTS = {"r0", "s0"}
 
 
 def flows(image: Image, source: int, store: int) -> bool | None:
@@ -25,32 +28,77 @@ def flows(image: Image, source: int, store: int) -> bool | None:
     code = list(instructions(image.read(start, store - start + 4), start))
     if not code or all(instruction.address != store for instruction in code):
         return None
-    tainted = {"r0", "s0"} if _is_call(code[0]) else set(_results(code[0]))
+    tainted = set(_RESULTS if _is_call(code[0]) else _results(code[0]))
+    spent: set[str] = set()  # registers whose value has been put to use, and so is hardly waiting for a call
     tested = False
     for instruction in code[1:]:
         mnemonic, operands = instruction.mnemonic, instruction.operands
         named = _REGISTER.findall(operands)
         slot = set(re.findall(r"\[sp.*\]", operands))
         if instruction.address == store:
-            return not tainted.isdisjoint(_results(instruction))
+            return not tainted.isdisjoint(_results(instruction)) or (tested and _is_conditional(instruction))
         if mnemonic.startswith(_TESTS):
             tested = not tainted.isdisjoint(named)
         if _CONDITIONAL_BRANCH.match(mnemonic) and tested and int(operands.rpartition("#")[2], 0) > store:
             return True
         if _is_call(instruction):
-            tainted = tainted - _ARGUMENTS | ({"r0", "s0"} if tainted & _ARGUMENTS else set())
-        elif mnemonic.startswith(_STORES):
+            passed = _ARGUMENTS - spent | {"r0", *named}
+            tainted, spent = tainted - _ARGUMENTS | (_RESULTS if tainted & passed else set()), set()
+            continue
+        spent.update(named, _RESULTS if "r0" in named else ())
+        if mnemonic.startswith(_STORES):
             tainted = tainted | slot if tainted.intersection(_results(instruction)) else tainted - slot
         elif named and not mnemonic.startswith(_TESTS):
             results = _results(instruction)
-            keeps_result = not mnemonic.startswith(_REPLACE) and (operands.count(",") < 2 or mnemonic[:2] == "bf")
-            inputs = {*named[0 if keeps_result or mnemonic == "movt" else len(results) :], *slot}
-            tainted = tainted.union(results) if tainted & inputs else tainted.difference(results)
+            inputs = _inputs(instruction) | slot
+            depends = tainted & inputs or (_is_conditional(instruction) and (tested or tainted.intersection(results)))
+            tainted = tainted.union(results) if depends else tainted.difference(results)
+            spent.difference_update(results)
     return None
+
+
+def stores_computed_value(image: Image, store: int) -> bool:
+    """Whether a store surely takes a value that is worked out at run time, and not a constant or a fixed address."""
+    function = image.symbols.function_at(store)
+    if not function or store - function.address > 10 * _REACH:
+        return False
+    code = list(instructions(image.read(function.address, store + 4 - function.address), function.address))
+    code = [instruction for instruction in code if instruction.address <= store]
+    if not code or code[-1].address != store:
+        return False
+    joins = {int(i.operands.rpartition("#")[2], 0) for i in code if _BRANCH.match(i.mnemonic) and "#" in i.operands}
+    wanted, after_join = set(_results(code[-1])), store in joins
+    for instruction in reversed(code[:-1]):
+        if _is_call(instruction):
+            if wanted & _RESULTS:
+                return True
+        elif not instruction.mnemonic.startswith(_STORES + _TESTS) and wanted.intersection(_results(instruction)):
+            is_load = instruction.mnemonic.startswith(("ld", "vld"))
+            if after_join or _is_conditional(instruction) or (is_load and "[pc" not in instruction.operands):
+                return "[sp" not in instruction.operands
+            wanted = wanted.difference(_results(instruction)) | _inputs(instruction)
+            if not wanted:
+                return False
+        after_join |= instruction.address in joins
+    return False
 
 
 def _is_call(instruction: Instruction) -> bool:
     return instruction.mnemonic in ("bl", "blx")
+
+
+def _is_conditional(instruction: Instruction) -> bool:
+    return _CONDITIONAL.match(instruction.mnemonic) is not None
+
+
+def _inputs(instruction: Instruction) -> set[str]:
+    """The registers that a result is computed from, or whose address it is loaded from."""
+    mnemonic, operands = instruction.mnemonic, instruction.operands
+    named = _REGISTER.findall(operands)
+    if "{" in operands:
+        return set(_REGISTER.findall(operands.partition("{")[0]))
+    keeps_result = not mnemonic.startswith(_REPLACE) and (operands.count(",") < 2 or mnemonic[:2] == "bf")
+    return set(named[0 if keeps_result or mnemonic == "movt" else len(_results(instruction)) :])
 
 
 def _results(instruction: Instruction) -> list[str]:

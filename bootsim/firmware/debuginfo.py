@@ -35,6 +35,7 @@ class Variable(NamedTuple):
     number: Literal["", "signed", "unsigned", "float"] = ""  # how to read it; empty for a class or an array
     shares_line: bool = False  # with another definition, as when a macro makes several
     is_last: bool = False  # its unit defines no variable after it
+    is_line_borrowed: bool = False  # from its declaration in a class
 
 
 class DebugInfo:

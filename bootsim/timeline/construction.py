@@ -1,9 +1,11 @@
 """Which of a variable's writes, if any, is its construction. docs/construction.md gives the reasoning."""
 
+from bisect import bisect_left
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
-from bootsim.firmware.dataflow import flows
+from bootsim.firmware.dataflow import flows, stores_computed_value
 from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import guard_of, is_constructor, is_generated
@@ -12,6 +14,7 @@ from bootsim.timeline.uses import Origins, Use
 
 # declared: debug info confirms it. inferred: only the pattern of accesses does. possible: it may be an assignment.
 Confidence = Literal["declared", "inferred", "possible"]
+_SOURCES = (".cpp", ".cc", ".cxx")
 
 
 class Candidate(NamedTuple):
@@ -31,11 +34,12 @@ class Construction(NamedTuple):
     writes: list[Access]
     evidence: tuple[str, ...]
     confidence: Confidence
+    filled: tuple[Access, ...] = ()  # later stores over its zeros: many constructors clear first, and then fill in
 
     def value_after(self, address: int, size: int) -> bytes | None:
         """What the construction leaves in some bytes; None if it writes none of them."""
         value, touched = bytearray(size), False
-        for write in self.writes:
+        for write in (*self.writes, *self.filled):
             start, end = max(address, write.address), min(address + size, write.end)
             if start < end and write.written is not None:
                 value[start - address : end - address] = write.written[start - write.address : end - write.address]
@@ -104,7 +108,9 @@ class Judge:
         vptr = next((index for index in range(start, len(run)) if self.vtable_at(_word(run[index]))), None)
         if any(self.vtable_at(_word(earlier)) for earlier in run[:start]):
             return None
-        return vptr if vptr is not None else start if run[0].written is None else None
+        # Members are initialised from first to last, so a store to a later one that is then wiped is out of place.
+        is_wiped = start < len(run) and not any(access.written) and run[0].address > run[start].address
+        return vptr if vptr is not None else start if run[0].written is None or is_wiped else None
 
     def _candidate(self, variable: Symbol, run: list[Access]) -> list[Candidate]:
         writes = [access for access in run if access.written is not None and self._is_on_behalf(access, variable)]
@@ -142,10 +148,17 @@ class Judge:
             return None
         chosen = strong[0] if strong else self._first_or_whole(variable, blind)
         evidence = self._hallmarks(variable, chosen)
-        if not evidence and self._is_update(chosen, uses):
+        # A variable that several files may define has a guard if it has an initializer (Itanium C++ ABI, 2.8).
+        is_unguarded = variable.weak and self.guard_uses(variable) is None
+        if not evidence and (is_unguarded or self._is_update(chosen, uses)):
             return None
         construction = self._build(variable, chosen, candidates, evidence, "inferred")
-        if evidence or (chosen is blind[0] and not self._may_be_assignment(construction, uses)):
+        rivals = [c for c in blind if self._origins.is_compilers(c.scope)] or blind
+        is_first = chosen is blind[0] or chosen is rivals[0]
+        is_redone = self._origins.is_merged(chosen.scope) and any(
+            other.at > chosen.at and self._redoes(chosen, other) for other in blind
+        )
+        if evidence or (is_first and not is_redone and not self._may_be_assignment(construction, uses)):
             return construction
         return construction._replace(confidence="possible")
 
@@ -161,11 +174,10 @@ class Judge:
         return first
 
     def _others_are_made_between(self, variable: Symbol, first: Candidate, later: Candidate) -> bool:
-        for other, uses in self._uses.items():
-            first_write = next((use.access.at for use in uses if use.access.written is not None), 0)
+        for first_write, other in self._first_writes:
             if other != variable and first.writes[-1].at < first_write < later.at:
                 declared = self._image.debug.variable(other)
-                if declared and declared.has_runtime_constructor and not other.raw.startswith("_ZZ"):
+                if declared and declared.has_runtime_constructor:
                     return True
         return False
 
@@ -200,20 +212,34 @@ class Judge:
         """`next = head; head = this` and `id = count; ++count` store elsewhere between their read and their write."""
         first = chosen.writes[0]
         own = [use.access for use in uses if use.access.scope is chosen.scope and not use.access.handler]
+        if self._counts_on_zero(chosen, own):
+            return True
         reads = [a for a in own if a.at < first.at and a.written is None and a.address == first.address]
         if not reads or first.at - reads[-1].at > 200:
             return False
-        if flows(self._image, reads[-1].pc, first.pc):
-            return True
+        follows = flows(self._image, reads[-1].pc, first.pc)
         step = int.from_bytes(first.written or b"", "little") - int.from_bytes(first.before, "little")
-        return abs(step) == 1 or sum(use.access.written is not None for use in uses) > len(chosen.writes)
+        if follows or (follows is None and abs(step) == 1):
+            return True
+        return sum(use.access.written is not None for use in uses) > len(chosen.writes)
+
+    def _counts_on_zero(self, chosen: Candidate, own: list[Access]) -> bool:
+        """`last = value; ++count` sets one member and updates another, so the object was alive already."""
+        firsts = {access.address: access for access in reversed(own) if access.at >= chosen.at}
+        for write in chosen.writes[:16]:
+            read = firsts.get(write.address)
+            if read and read.written is None and flows(self._image, read.pc, write.pc):
+                return True
+        return False
 
     def _may_be_assignment(self, construction: Construction, uses: list[Use]) -> bool:
         """A flag, a pointer to some object, or a variable that others overwrite just as freely."""
         writes = construction.writes
         value = int.from_bytes(writes[-1].written or b"", "little")
         if len({write.address for write in writes}) == 1 and (value <= 1 or self.is_address(value)):
-            return True
+            is_set_once = sum(use.access.written is not None for use in uses) == 1
+            if not (is_set_once and stores_computed_value(self._image, writes[-1].pc)):
+                return True
         own = {write.address for write in writes}
         by_scope: dict[Scope, dict[int, bool]] = {}
         for use in uses:
@@ -236,7 +262,8 @@ class Judge:
         unplaced = []
         for candidate in candidates:
             placed = self.is_on_lines_of(declared, self._sites(candidate))
-            if placed and declared.shares_line and not has_constructor and self._is_by_constructor(candidate):
+            is_doubtful = declared.shares_line if placed else declared.kind != "class"
+            if is_doubtful and not has_constructor and self._is_by_constructor(candidate):
                 continue
             if placed and (candidate.blind or has_constructor):
                 evidence = ("that code belongs to its definition", *self._hallmarks(variable, candidate))
@@ -258,7 +285,29 @@ class Judge:
                 )
         guess = self.provisional(variable, unplaced, uses)
         needs_unit = guess and self._origins.is_compilers(guess.scope) and not variable.weak
-        return None if needs_unit and not declared.unit_has_initializer else guess
+        if not guess or (needs_unit and not declared.unit_has_initializer):
+            return None
+        return guess._replace(confidence="possible") if self._is_out_of_turn(declared, guess) else guess
+
+    def _is_out_of_turn(self, declared: Variable, guess: Construction) -> bool:
+        """A file initialises from top to bottom, so a store that follows those to an object below is that one's doing."""
+        if not self._origins.is_merged(guess.scope) or declared.has_runtime_constructor or not declared.line:
+            return False
+        index = bisect_left(self._first_writes, guess.at, key=lambda first: first[0])
+        for _, other in self._first_writes[max(index - 2, 0) : index]:
+            below = self._image.debug.variable(other)
+            if below and below.has_runtime_constructor and below.file == declared.file == declared.unit:
+                return (below.line or 0) > declared.line
+        return False
+
+    @cached_property
+    def _first_writes(self) -> list[tuple[int, Symbol]]:
+        firsts = (
+            (next((use.access.at for use in uses if use.access.written is not None), 0), variable)
+            for variable, uses in self._uses.items()
+            if not variable.raw.startswith("_ZZ")
+        )
+        return sorted(first for first in firsts if first[0])
 
     def _is_by_constructor(self, candidate: Candidate) -> bool:
         frames = (frame for write in candidate.writes[:1] for frame in self._image.debug.frames(write.pc))
@@ -288,13 +337,13 @@ class Judge:
                 place = self._image.debug.line_before(site)
             if not place or not place[0] or not place[1] or not declared.line:
                 continue
-            if place[0] == declared.file:
+            if declared.is_line_borrowed and frame and frame.function.startswith("__cxx_global"):
+                verdict = False if place[0] != declared.unit and place[0].endswith(_SOURCES) else verdict
+            elif place[0] == declared.file:
                 if declared.line <= place[1] < (declared.next_line or 1 << 30) or place[1] == declared.line:
                     return True
                 verdict = False if frame and frame.line else verdict
-            elif declared.file == declared.unit or (
-                place[0].endswith((".cpp", ".cc", ".cxx")) and place[0] != declared.unit
-            ):
+            elif declared.file == declared.unit or (place[0].endswith(_SOURCES) and place[0] != declared.unit):
                 verdict = False
         return verdict
 
@@ -308,13 +357,15 @@ class Judge:
     ) -> Construction:
         writes = list(chosen.writes)
         done = {write.address for write in writes}
+        filled: list[Access] = []
         for later in candidates:
             if later.scope is chosen.scope and later.at > chosen.at:
+                filled += [w for w in later.writes if w.address in done and not any(w.before)]
                 # A derived class stores the vptr again; any other second store is someone's assignment.
                 writes += [w for w in later.writes if w.address not in done or self.vtable_at(_word(w))]
                 done.update(write.address for write in later.writes)
         blind = ("its own file's initializer overwrites it without reading it first",)
-        return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence)
+        return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence, tuple(filled))
 
 
 def _size(candidate: Candidate) -> int:

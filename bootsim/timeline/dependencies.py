@@ -85,7 +85,7 @@ class Dependencies:
         is_own = construction.writes and construction.at <= access.at <= construction.writes[-1].at
         if is_own or not (ours := self._unit(construction.variable)):
             return False, None
-        user = self._lifetimes.user_of(access)
+        user = self._lifetimes.user_of(access, for_sure=True)
         if user and user != construction.variable and self._unit(user) not in (ours, None):
             return True, user
         made = self._lifetimes.constructed_by(access.scope)

@@ -1,10 +1,13 @@
 """When each static object was constructed and destroyed, and who used it in the meantime."""
 
+import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 
 from bootsim.events import Access, Call, Scope, Trace
 from bootsim.firmware.dataflow import flows
+from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import is_destructor
 from bootsim.firmware.symbols import Symbol
@@ -104,7 +107,7 @@ class Lifetimes:
         early = [use for use in uses if use.access.at < construction.at and not use.access.scope.rehearsed]
         return [use.access for use in early[:200] if not is_incidental(self._image, self._trace, use, variable)]
 
-    def user_of(self, access: Access) -> Symbol | None:
+    def user_of(self, access: Access, for_sure: bool = False) -> Symbol | None:
         """The object that was being constructed when an access was made, where that can be told."""
         if access.handler:
             return None
@@ -120,7 +123,11 @@ class Lifetimes:
             declared = self._image.debug.variable(construction.variable)
             if declared and self.judge.is_on_lines_of(declared, [site]):
                 return construction.variable
-        return next((c.variable for c in made[max(nearest - 1, 0) : nearest + 1] if self._feeds(access, c)), None)
+        near = made[max(nearest - 1, 0) : nearest + 1]
+        fed = [c for c in near if self._feeds(access, c) and not (for_sure and c.confidence == "possible")]
+        if not fed and not for_sure and direct and access.written is None:
+            fed = [c for c in near if 0 < c.at - access.at < 40]
+        return fed[0].variable if fed else None
 
     def _feeds(self, access: Access, construction: Construction) -> bool:
         """Whether an access lies within a construction, or yields a value that the construction then stores."""
@@ -129,14 +136,15 @@ class Lifetimes:
         if construction.at <= access.at:
             return access.at <= construction.writes[-1].at
         call = None if self.origins.is_direct(access) else access.call
-        if not call and access.written is None and construction.at - access.at < 40:
+        if call and call.argument == construction.variable.address:
             return True
-        if call and call.end is not None:
-            stores = (write for write in construction.writes if 0 <= write.at - call.end < 12)
-            if call.argument == construction.variable.address or any(_number(w.written) == call.result for w in stores):
-                return True
+        if not call and access.written is not None:
+            return False
         source = call.site if call else access.pc
-        return access.written is None and any(flows(self._image, source, w.pc) for w in construction.writes[:4])
+        stores = (write for write in construction.writes[:8])
+        return any(
+            flows(self._image, source, w.pc if self.origins.is_direct(w) or not w.call else w.call.site) for w in stores
+        )
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:
@@ -151,11 +159,58 @@ class Lifetimes:
                     self.origins.is_compilers(scope) or self._destroys(scope.function)
                 ):
                     found[variable] = scope, scope.end
-            elif self.origins.is_compilers(scope):
+            elif self.origins.is_compilers(scope) or self.origins.function(scope.function).startswith("__dtor_"):
+                for variable, finished in self._destroyed_inline(scope):
+                    found.setdefault(variable, (scope, finished))
                 for call in scope.calls:
                     if (variable := object_at(call.argument)) and self._destroys(call.function):
                         is_array = call.argument != variable.address
                         found[variable] = scope, scope.end if is_array or call.end is None else call.end
+        return found
+
+    def _destroyed_inline(self, scope: Scope) -> Iterator[tuple[Symbol, int]]:
+        """The objects whose destructors were inlined into a function that takes no argument, and when each ended."""
+        raw = self.origins.function(scope.function)
+        for variable, own in self._direct_at_exit.get(scope, {}).items():
+            declared = self._image.debug.variable(variable)
+            if declared and declared.kind != "class":
+                continue
+            if raw.startswith("__dtor_"):  # Clang's, with -fno-use-cxa-atexit
+                ours = own if raw.removeprefix("__dtor_") == variable.raw else []
+            elif declared and self._image.debug.frames(own[0].pc)[0].line:
+                ours = [access for access in own if self._is_in_destructor_of(declared, access)]
+            else:
+                ours = own if self._registered_after.get(scope.function) == variable else []
+            if ours:
+                yield variable, ours[-1].at if scope.entry or scope.end is None else scope.end
+
+    def _is_in_destructor_of(self, declared: Variable, access: Access) -> bool:
+        """By the outermost inlined destructor, since that of one object may use another."""
+        frames = self._image.debug.frames(access.pc)
+        name = re.split(r"[<\[ ]", declared.type_name)[0].rpartition("::")[2]
+        outermost = next((frame.function for frame in reversed(frames) if "::~" in frame.function), "")
+        return f"::~{name}(" in outermost and self.judge.is_on_lines_of(declared, [access.pc]) is not False
+
+    @cached_property
+    def _direct_at_exit(self) -> dict[Scope, dict[Symbol, list[Access]]]:
+        found: dict[Scope, dict[Symbol, list[Access]]] = {}
+        for variable, uses in self.uses.items():
+            for access in (use.access for use in uses if use.access.scope.kind == "destructor"):
+                if self.origins.is_direct(access) and not access.handler:
+                    found.setdefault(access.scope, {}).setdefault(variable, []).append(access)
+        return found
+
+    @cached_property
+    def _registered_after(self) -> dict[int, Symbol]:
+        """For each function that is to run at exit, the object constructed just before it was registered."""
+        found = {}
+        for scope, made in self._by_scope.items():
+            previous = 0
+            for call in scope.calls:
+                if self.origins.function(call.function).endswith("atexit"):
+                    if latest := [c.variable for c in made if previous < c.at < call.start]:
+                        found |= {argument & ~1: latest[-1] for argument in call.registers[:2]}
+                    previous = call.start
         return found
 
     def _destroys(self, function: int) -> bool:

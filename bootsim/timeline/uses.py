@@ -34,6 +34,8 @@ def collect_uses(image: Image, trace: Trace, ram: RamSetup) -> dict[Symbol, list
         else:
             parts = _split(image, access) if written and (not access.merged or access.scope.kind != "startup") else []
         for variable, part in parts:
+            if part.merged and variable in uses:  # A handler that interrupts a long loop goes on unwatched too.
+                part = part._replace(handler=part.handler or uses[variable][-1].access.handler)
             uses.setdefault(variable, []).append(Use(part, index, writes - own_writes.get(variable, 0)))
             if written is not None and not access.handler:
                 writes += 1

@@ -41,6 +41,7 @@ class Reader:
             number=self.layout.number(its_type),
             shares_line=self.variables.shares_line(entry),
             is_last=self.variables.is_last(entry),
+            is_line_borrowed="DW_AT_specification" in entry.attributes and "DW_AT_decl_line" not in entry.attributes,
         )
 
     def is_defined_beside(self, symbol: Symbol, neighbour: Symbol) -> bool | None:
