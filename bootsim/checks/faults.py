@@ -163,6 +163,9 @@ class _Diagnosis:
             return self._finding(BAD_ACCESS, "a call goes through a null pointer", why, fixes=PURE_VIRTUAL_CALL.fixes)
         if is_null:
             message = "a call goes through a null pointer"
+        elif pc == armv7m.WORD & ~1 and not (self._stop.moment.stack and self._stop.moment.stack.outer):
+            message = "the reset handler returns, and there is nothing to return to"
+            return self._finding(BAD_ACCESS, message, fixes=("have it call main, and end it with an endless loop",))
         elif pc == evidence.trace.initial_sp & ~1:
             message = "a call goes through a null vptr or function table"
         else:
@@ -203,6 +206,9 @@ class _Diagnosis:
             if address < _NULL_PAGE
             else f"0x{address:08x}, where {evidence.board.name} has no memory"
         )
+        if address in armv7m.SYSTEM_CONTROL:
+            message = f"{evidence.function(self._pc)} {verb} {evidence.register_name(address)} without privilege"
+            return self._finding(BAD_ACCESS, message, fixes=("set CONTROL.nPRIV later, or do this in a handler",))
         region = evidence.board.region_at(address)
         if region:
             what = f"0x{address:08x} in {region.name}, before its memory controller is set up"
@@ -238,6 +244,8 @@ class _Diagnosis:
         return self._finding(UNALIGNED_ACCESS, message, bound, fixes=UNALIGNED_ACCESS.fixes[1:] if bound else None)
 
     def _effective_address(self) -> int:
+        if self._mnemonic.startswith(("push", "pop")):
+            return self._stop.registers[armv7m.SP]
         inside = re.search(r"\[(.*?)\]", self._operands)
         terms = (inside[1] if inside else self._operands.partition(",")[0].rstrip("!")).split(", ")
         return sum(int(t[1:], 0) if t.startswith("#") else self._registers.get(t, 0) for t in terms) & armv7m.WORD

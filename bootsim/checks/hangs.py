@@ -93,11 +93,7 @@ def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
         return evidence.finding(HANG, message, names, moment, "polls it here", [context, *reasons], HANG.fixes[:1])
     if variables:
         names = [variable.name for variable in variables]
-        values = [
-            f"{evidence.variable_name(a, 4)} stays {_value(evidence, a)}"
-            for a in wait.variables[:3]
-            if evidence.symbols.object_at(a) in variables
-        ]
+        values = [_stays(evidence, a) for a in wait.variables[:3] if evidence.symbols.object_at(a) in variables]
         message = f"{function} waits for ever on {listing(names, 3)}"
         return evidence.finding(
             HANG, message, names, moment, listing(values), [context, _why_unchanged(evidence, variables, wait)]
@@ -146,9 +142,12 @@ def _trap(evidence: Evidence, moment: Moment) -> Finding:
     )
 
 
-def _value(evidence: Evidence, address: int) -> str:
-    variable = evidence.symbols.object_at(address)
-    return evidence.value(evidence.trace.read(address, min(4, variable.end - address) if variable else 4))
+def _stays(evidence: Evidence, address: int) -> str:
+    """The width of the read is not known, so it is the widest that fits the member there."""
+    variable, name = evidence.symbols.object_at(address), evidence.variable_name(address, 1)
+    widths = (n for n in (4, 2) if variable and address + n <= variable.end and not address % n)
+    size = next((n for n in widths if evidence.variable_name(address, n) == name), 1)
+    return f"{name} stays {evidence.value(evidence.trace.read(address, size))}"
 
 
 def handlers_using(evidence: Evidence, variables: list[Symbol]) -> Iterator[tuple[int, Symbol, Symbol]]:

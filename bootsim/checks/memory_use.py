@@ -55,8 +55,8 @@ def check_stack(evidence: Evidence) -> Iterator[Finding]:
         moment, names, message = stop.moment, (), "the stack runs out of RAM"
     else:
         return
-    recursion = _recursion(evidence, stop.moment if stop.kind == "fault" else moment)
-    if recursion and (guarded := _reentered_static(evidence)):
+    recursion = (_recursion(evidence, stop.moment) if stop.kind == "fault" else "") or _recursion(evidence, moment)
+    if recursion and (guarded := _reentered_static(evidence, moment)):
         message = f"the initialisation of {guarded} re-enters itself until the stack overflows"
         yield evidence.finding(RECURSIVE_INITIALIZATION, message, [guarded], moment, details=[recursion])
         return
@@ -106,15 +106,15 @@ def _recursion(evidence: Evidence, moment: Moment) -> str:
     return f"{name} is on the stack {depth:,} times" if depth > 3 else ""
 
 
-def _reentered_static(evidence: Evidence) -> str:
+def _reentered_static(evidence: Evidence, overflow: Moment) -> str:
     """With -fno-threadsafe-statics no library call checks the guard: it is just read as unset, again and again."""
-    if not evidence.stop.moment.stack:
+    if not overflow.stack:
         return ""
-    running = Counter(evidence.symbols.function_at(pc) for pc, _ in evidence.call_sites(evidence.stop.moment))
+    running = Counter(evidence.symbols.function_at(pc) for pc, _ in evidence.call_sites(overflow))
     for guard, uses in evidence.lifetimes.uses.items():
         first = uses[0].access
         recurs = guard.raw.startswith("_ZGVZ") and running[evidence.symbols.function_at(first.pc)] > 3
-        real = (use.access for use in uses if not use.access.scope.rehearsed and not use.access.merged)
+        real = (use.access for use in uses if use.access.at < overflow.at and not use.access.merged)
         if recurs and all(access.written is None for access in real):
             return readable("_Z" + guard.raw[4:])
     return ""
@@ -137,9 +137,9 @@ def check_heap(evidence: Evidence) -> Iterator[Finding]:
             return
         if incident.kind == "allocation-failed" and not _is_coped_with(evidence, incident):
             later = [other for other in trace.incidents if other.moment.at > incident.moment.at]
-            harmed = evidence.stop.kind in ("fault", "abort", "hang") or any(
-                i.kind in ("null-read", "flash-write") for i in later
-            )
+            stop = evidence.stop
+            gave_up = stop.kind in ("abort", "hang") and stop.moment.scope is incident.moment.scope
+            harmed = gave_up or stop.kind == "fault" or any(i.kind in ("null-read", "flash-write") for i in later)
             details = [evidence.context(incident.moment), f"the heap had grown to {count(trace.heap_peak, 'byte')}"]
             severity: Severity = "error" if harmed else "warning"
             yield evidence.finding(

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, WORD
+from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, SYSTEM_CONTROL, WORD
 from bootsim.board.model import PAGE
 from bootsim.events import Fault
 from bootsim.machine import system_control
@@ -73,6 +73,8 @@ class AddressSpace:
         chip.extra_effort += _ACCESS_EFFORT
         if chip.effort > chip.pause_at:
             chip.cpu.pause()
+        if address in SYSTEM_CONTROL and chip.exceptions.is_unprivileged:
+            chip.fault(Fault("read", address))
         value = chip.system.read(address, size) if self._is_core(address) else chip.read_peripheral(address, size)
         chip.observer.register_used(address, size, value, False)
         return value
@@ -86,6 +88,8 @@ class AddressSpace:
         value &= (1 << size * 8) - 1
         chip.extra_effort += _ACCESS_EFFORT
         chip.observer.register_used(address, size, value, True)
+        if address in SYSTEM_CONTROL and chip.exceptions.is_unprivileged:
+            chip.fault(Fault("write", address))
         (chip.system if self._is_core(address) else chip.bus).write(address, size, value)
 
     def _read_ram_bit(self, address: int, _: int) -> int:

@@ -65,7 +65,7 @@ class Boot:
         chip.start()
         self._hindsight = hindsight
         self._solver = Solver(chip, hindsight, plan.target or plan.main)
-        self.waits = Waits(chip, self._solver, lambda: self.recorder.scope.kind == "main")
+        self.waits = Waits(chip, self._solver, self._may_loop_endlessly)
         self.recorder = Recorder(chip, plan, self._solver)
         self._interrupted = False
         self._last_progress = 0
@@ -74,6 +74,11 @@ class Boot:
     def close(self) -> None:
         self._solver.trials.close()
         self.chip.close()
+
+    def _may_loop_endlessly(self) -> bool:
+        """Main's loop and a scheduler's may yet call the target, and a longjmp or a throw leaves any loop."""
+        can_jump = any(name in self._plan.image.symbols.addresses for name in ("longjmp", "__cxa_throw"))
+        return can_jump or self.chip.exceptions.has_threads or self.recorder.scope.kind == "main"
 
     def _note_progress(self) -> None:
         self._last_progress = self.chip.cpu.executed

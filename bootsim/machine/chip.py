@@ -214,7 +214,9 @@ class Chip:
 
     def _follows_hint(self, pc: int) -> bool:
         """Unicorn reports WFE and YIELD as invalid, with the PC after them."""
-        return self._resuming_at[0] != pc and self.memory.read(pc - 4, 4).endswith(armv7m.WFE_OR_YIELD)
+        start, since = self._resuming_at
+        has_moved = start != pc or self.cpu.executed - since > 1  # a loop comes back to where it resumed
+        return has_moved and self.memory.read(pc - 4, 4).endswith(armv7m.WFE_OR_YIELD)
 
     def _supervisor_call(self, pc: int) -> None:
         number = self.memory.word(pc - 2) & 0xFF

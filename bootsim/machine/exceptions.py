@@ -42,6 +42,10 @@ class Exceptions:
         self.enabled, self.pending, self.active, self.priorities = (part.copy() for part in state[:4])
         self.vectors, self.priority_group, self.current = state[4:]
 
+    @property
+    def is_unprivileged(self) -> bool:
+        return not self.current and bool(self._cpu.get(CONTROL) & _UNPRIVILEGED)
+
     def handler_of(self, number: int) -> int:
         return self._memory.word(self.vectors + 4 * number)
 
@@ -57,7 +61,7 @@ class Exceptions:
             return "handler"
         cpu = self._cpu
         # To unprivileged code, and so to us, the masks read as 0.
-        unprivileged = not self.current and cpu.get(CONTROL) & _UNPRIVILEGED
+        unprivileged = self.is_unprivileged
         if unprivileged:
             cpu.set(IPSR, HARD_FAULT)
         primask, basepri, faultmask = cpu.get(core.PRIMASK), cpu.get(core.BASEPRI), cpu.get(core.FAULTMASK)

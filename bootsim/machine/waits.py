@@ -25,9 +25,9 @@ _FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
 
 
 class Waits:
-    def __init__(self, chip: Chip, solver: Solver, is_in_main: Callable[[], bool]) -> None:
+    def __init__(self, chip: Chip, solver: Solver, may_loop_endlessly: Callable[[], bool]) -> None:
         self._chip = chip
-        self._is_in_main = is_in_main
+        self._may_loop_endlessly = may_loop_endlessly
         self._solver = solver
         self._outer_hook: int | None = None
         self._outer_start: tuple[int, ...] = ()
@@ -94,13 +94,9 @@ class Waits:
     def _ends_in_trap(self) -> bool:
         self._trap_look_after *= 2
         self._finish_handlers(self._depth if self._idling else 0)
-        if trap := self._trap():
+        if trap := 0 if self._may_loop_endlessly() else find_trap(self._chip):
             self._chip.halt("hang", wait=Wait((trap,), trap=trap))
         return bool(trap)
-
-    def _trap(self) -> int:
-        """A scheduler's loop, or main's, is meant to be endless, and may yet call what the run is to stop at."""
-        return 0 if self._chip.exceptions.has_threads or self._is_in_main() else find_trap(self._chip)
 
     def _is_flooded(self) -> bool:
         """Whether interrupts leave the code under them no turn. Looking at a loop would give it one."""
@@ -314,7 +310,8 @@ class Waits:
             chip.halt("stuck", wait=wait._replace(registers=tuple(unknown), masks=()))
         elif not (needs_interrupt and self._may_be_woken(wait)):
             self._move_to_load(loop, (*variables, *registers))
-            chip.halt("hang", wait=wait._replace(trap=self._trap(), is_proved=is_proved))
+            trap = 0 if loop.safe_turns is None else find_trap(chip)  # a delay is not what never ends
+            chip.halt("hang", wait=wait._replace(trap=trap, is_proved=is_proved))
 
     def _move_to_load(self, loop: Loop, addresses: tuple[int, ...]) -> None:
         """The instruction that reads what is waited for is the one worth showing."""
