@@ -37,8 +37,8 @@ def _uses(expression):
 
 MEMBERS = "int value, mode;"
 INLINE_CLASS = f"struct Type@ {{ explicit Type@(int v) : value(v), mode(1) {{}} {MEMBERS} }};"
-CLASS = f"struct Type@ {{ explicit Type@(int v); {MEMBERS} }};"
-CONSTRUCTOR = "[[gnu::noinline]] Type@::Type@(int v) : value(v), mode(1) {}\n"
+CLASS = f"struct Type@ {{ [[gnu::noipa]] explicit Type@(int v); {MEMBERS} }};"
+CONSTRUCTOR = "Type@::Type@(int v) : value(v), mode(1) {}\n"
 STYLES = {
     "object": Style(
         "object@", f"{CLASS} extern Type@ object@;", CONSTRUCTOR + "PRIORITY Type@ object@($);", _uses("object@"), True

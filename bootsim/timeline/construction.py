@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     writes: list[Access]
     blind: bool  # it did not read the variable first
     call: Call | None  # to a constructor
+    run: tuple[Access, ...] = ()  # its reads too
 
 
 class Construction(NamedTuple):
@@ -108,8 +109,7 @@ class Judge:
         vptr = next((index for index in range(start, len(run)) if self.vtable_at(_word(run[index]))), None)
         if any(self.vtable_at(_word(earlier)) for earlier in run[:start]):
             return None
-        # Members are initialised from first to last, so a store to a later one that is then wiped is out of place.
-        is_wiped = start < len(run) and not any(access.written) and run[0].address > run[start].address
+        is_wiped = _is_wiped(run[0], [*run[start:], access])
         return vptr if vptr is not None else start if run[0].written is None or is_wiped else None
 
     def _candidate(self, variable: Symbol, run: list[Access]) -> list[Candidate]:
@@ -120,7 +120,7 @@ class Judge:
         call = None if self._origins.is_direct(first) else first.call
         call = call if call and self.is_constructor_call(call) else None
         blind = run[0].written is not None or (call is not None and run[0].at >= call.start)
-        return [Candidate(first.scope, min(run[0].at, call.start if call else first.at), writes, blind, call)]
+        return [Candidate(first.scope, min(run[0].at, call.start if call else first.at), writes, blind, call, tuple(run))]
 
     def _is_on_behalf(self, write: Access, variable: Symbol) -> bool:
         """Whether the initializer stored it, or passed the variable as the first argument: `this`, or a result."""
@@ -156,7 +156,7 @@ class Judge:
         rivals = [c for c in blind if self._origins.is_compilers(c.scope)] or blind
         is_first = chosen is blind[0] or chosen is rivals[0]
         is_redone = self._origins.is_merged(chosen.scope) and any(
-            other.at > chosen.at and self._redoes(chosen, other) for other in blind
+            other.at > chosen.at and self.redoes(chosen, other) for other in blind
         )
         if evidence or (is_first and not is_redone and not self._may_be_assignment(construction, uses)):
             return construction
@@ -168,8 +168,9 @@ class Judge:
         if first.call or not first.writes or _size(first) * 2 > variable.size:
             return first
         for later in candidates[1:]:
-            is_whole = _size(later) > max(variable.size - 4, _size(first)) and self._redoes(first, later)
-            if is_whole and (later.scope is not first.scope or self._others_are_made_between(variable, first, later)):
+            is_whole = _size(later) > max(variable.size - 4, _size(first)) and self.redoes(first, later)
+            is_apart = later.scope is not first.scope or _is_wiped(first.writes[0], later.writes)
+            if is_whole and (is_apart or self._others_are_made_between(variable, first, later)):
                 return later
         return first
 
@@ -221,7 +222,7 @@ class Judge:
         step = int.from_bytes(first.written or b"", "little") - int.from_bytes(first.before, "little")
         if follows or (follows is None and abs(step) == 1):
             return True
-        return sum(use.access.written is not None for use in uses) > len(chosen.writes)
+        return len(chosen.writes) == 1 and sum(use.access.written is not None for use in uses) > 1
 
     def _counts_on_zero(self, chosen: Candidate, own: list[Access]) -> bool:
         """`last = value; ++count` sets one member and updates another, so the object was alive already."""
@@ -247,10 +248,12 @@ class Judge:
                 by_scope.setdefault(use.access.scope, {}).setdefault(use.access.address, use.access.written is not None)
         if any(all(first_is_write.get(address) for address in own) for first_is_write in by_scope.values()):
             return True
-        earlier = [
-            use.access for use in uses if use.access.scope is construction.scope and use.access.at < construction.at
-        ]
-        return any(not access.handler for access in earlier) and not self._origins.is_merged(construction.scope)
+        ours = [use for use in uses if use.access.scope is construction.scope and not use.access.handler]
+        earlier = [use for use in ours if use.access.at < construction.at]
+        if not self._origins.is_merged(construction.scope):
+            return bool(earlier)
+        epoch = ours[len(earlier)].epoch  # With no other object's store in between, it is all one piece of work.
+        return any(use.epoch == epoch and use.access.written is not None for use in earlier)
 
     def settled(self, variable: Symbol, candidates: list[Candidate], uses: list[Use]) -> Construction | None:
         """With the help of debug info, which is slow to read and so is asked only when a verdict depends on it."""
@@ -265,6 +268,7 @@ class Judge:
             is_doubtful = declared.shares_line if placed else declared.kind != "class"
             if is_doubtful and not has_constructor and self._is_by_constructor(candidate):
                 continue
+            candidate = self._without_neighbours(declared, candidate) if placed else candidate
             if placed and (candidate.blind or has_constructor):
                 evidence = ("that code belongs to its definition", *self._hallmarks(variable, candidate))
                 return self._build(variable, candidate, candidates, evidence, "declared")
@@ -278,7 +282,7 @@ class Judge:
             chosen = marked or self._first_or_whole(variable, generated)
             # A constructor that reads its own zeroed members looks, once inlined, like a use followed by construction.
             first = unplaced[0]
-            if first.blind or first.scope is not chosen.scope or self._redoes(first, chosen):
+            if first.blind or first.scope is not chosen.scope or self.redoes(first, chosen):
                 reason = "it is const" if declared.is_const else f"{declared.type_name} has a constructor"
                 return self._build(
                     variable, chosen, candidates, (reason, *self._hallmarks(variable, chosen)), "declared"
@@ -289,8 +293,23 @@ class Judge:
             return None
         return guess._replace(confidence="possible") if self._is_out_of_turn(declared, guess) else guess
 
+    def _without_neighbours(self, declared: Variable, candidate: Candidate) -> Candidate:
+        """The optimiser may move a use from the definition above right up to the construction."""
+        for index, access in enumerate(candidate.run[:16]):
+            is_own = access.written is None and any(flows(self._image, access.pc, w.pc) for w in candidate.writes[:8])
+            if is_own or not self._origins.is_direct(access) or self.is_on_lines_of(declared, [access.pc]) is not False:
+                rest = self._candidate_from(candidate, index)
+                return rest if index and rest.writes else candidate
+        return candidate
+
+    @staticmethod
+    def _candidate_from(candidate: Candidate, index: int) -> Candidate:
+        first = candidate.run[index]
+        writes = [write for write in candidate.writes if write.at >= first.at]
+        return candidate._replace(at=first.at, writes=writes, blind=first.written is not None)
+
     def _is_out_of_turn(self, declared: Variable, guess: Construction) -> bool:
-        """A file initialises from top to bottom, so a store that follows those to an object below is that one's doing."""
+        """A file initialises from top to bottom, so a store after those to an object below is that one's doing."""
         if not self._origins.is_merged(guess.scope) or declared.has_runtime_constructor or not declared.line:
             return False
         index = bisect_left(self._first_writes, guess.at, key=lambda first: first[0])
@@ -314,7 +333,7 @@ class Judge:
         return candidate.call is not None or any(is_constructor(frame.raw) for frame in frames)
 
     @staticmethod
-    def _redoes(first: Candidate, later: Candidate) -> bool:
+    def redoes(first: Candidate, later: Candidate) -> bool:
         addresses = {write.address for write in later.writes}
         return any(write.address in addresses for write in first.writes)
 
@@ -355,6 +374,11 @@ class Judge:
         evidence: tuple[str, ...],
         confidence: Confidence,
     ) -> Construction:
+        # The optimiser interleaves the stores of neighbouring constructions, and LTO leaves no lines to part them by.
+        for earlier in reversed(candidates) if self._origins.is_merged(chosen.scope) else ():
+            is_near = earlier.scope is chosen.scope and 0 < chosen.at - earlier.at < 24
+            if is_near and earlier.blind and not self.redoes(earlier, chosen):
+                chosen = chosen._replace(at=earlier.at, writes=earlier.writes + chosen.writes)
         writes = list(chosen.writes)
         done = {write.address for write in writes}
         filled: list[Access] = []
@@ -366,6 +390,12 @@ class Judge:
                 done.update(write.address for write in later.writes)
         blind = ("its own file's initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence, tuple(filled))
+
+
+def _is_wiped(write: Access, later: list[Access]) -> bool:
+    """Members are initialised from first to last, so a store ahead of the first's, then zeroed, is out of place."""
+    zeroed = any(other.address == write.address and other.written and not any(other.written) for other in later)
+    return zeroed and any(write.written or b"") and later[0].address < write.address
 
 
 def _size(candidate: Candidate) -> int:

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from bootsim.events import Access, Call, Scope, Trace
-from bootsim.firmware.dataflow import flows
+from bootsim.firmware.dataflow import call_at, flows
 from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import is_destructor
@@ -19,7 +20,7 @@ from bootsim.timeline.uses import Origins, collect_uses, is_incidental
 _NOT_BY_INITIALIZERS = ("_ZZ", "_ZGV", "_ZStL8__ioinit", "_ZGR")
 # libstdc++'s pool for exceptions is written to work before its constructor has run.
 _SAFE_WHEN_ZERO = ("_ZN12_GLOBAL__N_114emergency_poolE",)
-_FEW = 48  # objects, for which debug info is read even if only the listing gains
+_FEW, _FEW_FILES = 48, 4  # objects and files, for which debug info is read even if only the listing gains
 
 
 class Lifetimes:
@@ -36,7 +37,9 @@ class Lifetimes:
             if not variable.raw.startswith((*_NOT_BY_INITIALIZERS, *_SAFE_WHEN_ZERO))
             and (candidates := self.judge.candidates(variable, self.uses.get(variable, []), calls.get(variable, [])))
         }
-        made = (self._construction(variable, candidates, len(found) <= _FEW) for variable, candidates in found.items())
+        guesses = {v: self.judge.provisional(v, candidates, self.uses.get(v, [])) for v, candidates in found.items()}
+        self._unclear = self._unclear_listings([guess for guess in guesses.values() if guess])
+        made = (self._construction(v, found[v], guess, len(found) <= _FEW) for v, guess in guesses.items())
         self.constructions = sorted(filter(None, made), key=lambda c: (c.at, c.variable.address))
         self._by_scope: dict[Scope, list[Construction]] = {}
         for construction in self.constructions:
@@ -53,16 +56,25 @@ class Lifetimes:
                         calls.setdefault(variable, []).append((scope, call))
         return calls
 
-    def _construction(self, variable: Symbol, candidates: list[Candidate], is_small: bool) -> Construction | None:
+    def _unclear_listings(self, guesses: list[Construction]) -> set[Scope]:
+        """Initializers that store to several variables, of which some may be merely assigned, or stored out of turn."""
+        counts = Counter(guess.scope for guess in guesses)
+        inlined = (g.scope for g in guesses if any(self.origins.is_direct(write) for write in g.writes[:1]))
+        unclear = {scope for scope in inlined if counts[scope] > 1 and not self.origins.is_merged(scope)}
+        return unclear if sum(counts[scope] for scope in unclear) <= _FEW and len(unclear) <= _FEW_FILES else set()
+
+    def _construction(
+        self, variable: Symbol, candidates: list[Candidate], guess: Construction | None, is_small: bool
+    ) -> Construction | None:
         uses = self.uses.get(variable, [])
-        guess = self.judge.provisional(variable, candidates, uses)
         if not guess and self._only_updated(variable, candidates):
             return None
-        if guess:
+        if guess and guess.scope not in self._unclear:
             others = (u.access for u in uses if u.access.at < guess.at or u.access.scope is not guess.scope)
             shared = any(access.at < guess.at or access.scope.kind == "initializer" for access in others)
             unplaced = self.origins.unit_of_variable(variable) is None
-            if not shared and not (unplaced and is_small):
+            is_contested = any(self.judge.redoes(candidates[0], later) for later in candidates[1:8])
+            if not shared and not is_contested and not (unplaced and is_small):
                 return guess
         return self.judge.settled(variable, candidates, uses)
 
@@ -89,7 +101,18 @@ class Lifetimes:
         unfinished = (
             [c for rest in self._rehearsed_rest for c in self.constructed_by(rest)] if scope.end is None else []
         )
-        return made or unfinished[:1]
+        return (self._as_defined(made) if scope in self._unclear else made) or unfinished[:1]
+
+    def _as_defined(self, made: list[Construction]) -> list[Construction]:
+        """The optimiser may reorder the stores of neighbours, but the language constructs from top to bottom."""
+        lines = {}
+        for construction in made:
+            declared = self._image.debug.variable(construction.variable)
+            if not declared or not declared.line or declared.file != declared.unit or declared.is_line_borrowed:
+                return made
+            lines[construction.variable] = declared.line
+        is_plain = all(c.confidence == "declared" and not c.variable.weak for c in made)
+        return sorted(made, key=lambda construction: lines[construction.variable]) if is_plain else made
 
     def destroyed_by(self, scope: Scope) -> list[Symbol]:
         return self._destroyed_by.get(scope, [])
@@ -140,11 +163,14 @@ class Lifetimes:
             return True
         if not call and access.written is not None:
             return False
-        source = call.site if call else access.pc
-        stores = (write for write in construction.writes[:8])
-        return any(
-            flows(self._image, source, w.pc if self.origins.is_direct(w) or not w.call else w.call.site) for w in stores
-        )
+        writes = construction.writes[:8]
+        if call and call.result == call.argument:  # It may return nothing, and leave r0 for the caller to use again.
+            writes = [write for write in writes if _number(write.written) != call.result]
+        return any(flows(self._image, self._step(access), self._step(write)) for write in writes)
+
+    def _step(self, access: Access) -> int:
+        """The initializer's own instruction that leads to an access."""
+        return access.pc if self.origins.is_direct(access) or not access.call else call_at(self._image, access.call.site)
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:
@@ -154,7 +180,8 @@ class Lifetimes:
         for scope in self._trace.scopes:
             if scope.kind != "destructor" or scope.end is None:
                 continue
-            if not scope.entry and (variable := object_at(scope.argument)) and not variable.raw.endswith("dso_handle"):
+            variable = object_at(scope.argument) if scope.argument and not scope.entry else None
+            if variable and not variable.raw.endswith("dso_handle"):
                 if variable.address == scope.argument and (
                     self.origins.is_compilers(scope) or self._destroys(scope.function)
                 ):
