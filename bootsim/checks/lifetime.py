@@ -74,9 +74,11 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         return None
     severity: Severity = "error" if harmful or fatal else "warning"
     is_unsure = construction.confidence == "possible" and not fatal
-    # A lone word that is set twice, or read and then set by one initializer, is too common to mention.
+    # A lone word that is set twice, or a flag that one initializer reads and then sets, is too common to mention.
     is_lone_word = len({write.address for write in construction.writes}) == 1
-    if is_unsure and is_lone_word and not any(a.written is None and a.scope is not construction.scope for a in harmful):
+    is_flag = is_lone_word and int.from_bytes(construction.writes[0].written or b"", "little") <= 1
+    reads = (a for a in harmful if a.written is None and not (is_flag and a.scope is construction.scope))
+    if is_unsure and is_lone_word and not any(reads):
         return None
     access = (fatal or harmful or uses)[0]
     details = [_user_line(evidence, access), _constructor_line(evidence, construction)]
