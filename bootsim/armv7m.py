@@ -90,6 +90,7 @@ MAKES_LARGE_FRAME = Encoding(
 )
 UNMASKS = Encoding(rb"[\x61-\x63]\xb6", rb"[\x80-\x8f]\xf3[\x10-\x13]\x88")  # CPSIE, or MSR to a mask register
 CALL = Encoding(rb".[\xf0-\xf7].[\xd0-\xdf\xf0-\xff]", _byte_where(0x87, 0x80) + rb"\x47")  # BL, BLX
+THROUGH_POINTER = Encoding(rb"[\x00-\x6f\x80-\xff]\x47")  # BLX, or BX to any register but LR
 # AND, TST, TEQ and CMN, whose flags do not tell how far a counter is from its end.
 TESTS_BITS = Encoding(rb"[\x00-\x3f][\x40\x42]", rb"[\xc0-\xff]\x42", rb"[\x00-\x1f\x90-\x9f][\xf0\xf4\xea]..")
 # BX, MOV or ADD to the PC, POP, LDM or LDR of it, TBB, TBH, UDF and SVC: where these lead is not in the code.

@@ -14,7 +14,8 @@ HANG = Rule(
     "a loop can never end",
     "The loop comes back to the same state, and nothing that could change what it waits for is running: no enabled "
     "interrupt, and no modelled peripheral. A long but finite delay is skipped, not reported. A wait on hardware that "
-    "is not modelled leaves the verdict undecided.",
+    "is not modelled leaves the verdict undecided. A loop whose code has no way out is a hang whatever it calls, and "
+    "so is an interrupt that is pending again each time its handler returns.",
     (
         "start what the loop waits for before it: SysTick, an interrupt, a clock",
         "move the wait from the constructor into main, after the board is set up",

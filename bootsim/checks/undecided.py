@@ -1,5 +1,6 @@
 """Ends of a run that are, or may be, the fault of our model and not of the firmware."""
 
+from bootsim.armv7m import PENDSV
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule
 from bootsim.checks.hangs import handlers_using
@@ -73,7 +74,7 @@ def _busy_handler(evidence: Evidence, wait: Wait) -> str:
         (
             f"still waits on {variable.name} after {wait.interrupts_taken:,} interrupts; {handler.name} may yet set it"
             for number, handler, variable in handlers_using(evidence, variables)
-            if number in evidence.trace.interrupts.enabled
+            if number in (*evidence.trace.interrupts.enabled, PENDSV)
         ),
         "",
     )

@@ -8,6 +8,7 @@ from bootsim.machine.chip import Chip, Observer
 from bootsim.machine.cpu import FP_REGISTERS
 
 _MAX_PERIOD = 160  # instructions
+_DECISIONS = armv7m.CONDITIONAL_BRANCH, armv7m.CBZ_OR_IT, armv7m.THROUGH_POINTER
 _WRAPS = (1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 0)  # where a counter of some width changes its flags
 
 
@@ -127,7 +128,7 @@ class Stepper(Observer):
         return Loop(steps[:period], tuple(strides), memory_strides, min(limits, default=None), sleeps, False)
 
     def handler_may_end_wait(self, state: object, inputs: tuple[int, ...]) -> bool:
-        """Not if the next interrupt's handler neither decides anything nor stores to an input, or changes nothing."""
+        """Whether the next interrupt's handler could do in a later run what it does not do now."""
         twin = self._twin
         twin.restore(state)
         twin.observer, self._transfers = self, []
@@ -135,18 +136,23 @@ class Stepper(Observer):
         if not twin.exceptions.pending:
             twin.skip_to_next_event()
         twin.take_interrupt()
-        sp = twin.cpu.registers()[armv7m.SP]
+        sp, number = twin.cpu.registers()[armv7m.SP], twin.exceptions.current
         hook = twin.cpu.on_access(self._accessed, 0, WORD)
         for _ in range(_MAX_PERIOD):
             if len(twin.exceptions.active) <= depth:
                 break
             code = twin.memory.read(twin.cpu.registers()[armv7m.PC], 4)
-            decides |= armv7m.CONDITIONAL_BRANCH.starts(code) or armv7m.CBZ_OR_IT.starts(code)
+            decides |= any(kind.starts(code) for kind in _DECISIONS)
             twin.step()
         twin.cpu.remove_hook(hook)
-        effects = {t.address for t in self._transfers if t.is_register or (t.write and not 0 < sp - t.address <= 256)}
-        is_unfinished = len(twin.exceptions.active) > depth
-        return is_unfinished or bool(effects and (decides or not effects.isdisjoint(inputs)))
+        if len(twin.exceptions.active) > depth or twin.exceptions.most_urgent() not in (0, number):
+            return True  # there is more to it than was seen
+        stores = [t for t in self._transfers if t.write and not t.is_register and not 0 < sp - t.address <= 256]
+        registers = [t for t in self._transfers if t.is_register]
+        if decides:
+            return bool(stores or registers)
+        feeds_input = any(t.address >> 2 == address >> 2 for t in stores for address in inputs)
+        return feeds_input or (bool(stores) and any(t.write and t.address in armv7m.SYSTEM_CONTROL for t in registers))
 
 
 def _signed(value: int) -> int:

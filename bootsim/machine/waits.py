@@ -275,7 +275,7 @@ class Waits:
             return
         takes_interrupts = chip.exceptions.taken > self._taken
         may_change = takes_interrupts and (
-            inputs or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers)
+            inputs or loop.sleeps or chip.exceptions.has_threads or any(t.is_register for t in loop.transfers)
         )
         is_first = self._tick_limit == _FEW_TICKS
         if is_first and may_change and self._stepper.handler_may_end_wait(chip.save(), _variables(loop)):
