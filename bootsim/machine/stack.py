@@ -105,8 +105,8 @@ class Stack:
         self.may_have_switched = True
 
     def notice_changes(self, start: int, end: int) -> None:
-        if self._overflow:
-            self.sample()
+        self.sample()
+        if self.lowest < self.floor:
             self._overwrote(max(start, self.lowest - 128), min(end, self.floor))
 
     def _overwrote(self, start: int, end: int) -> None:

@@ -151,8 +151,10 @@ class RamSetup:
             # A loop that runs past the end of its own section undoes the next one's set-up.
             is_set_up = setup.sweeps and setup.kind in ("data", "bss")
             overruns = is_set_up and sweep.is_loop and (sweep.sets_up or self._fills(sweep, setup))
-            for write in sweep.writes:
-                self._mark(setup, write, sweep if overruns and setup.sweeps[-1] is not sweep else None)
+            overruns = overruns and setup.sweeps[-1] is not sweep
+            turns = Counter(write.pc for write in sweep.writes if overruns)
+            for write in sweep.writes:  # a plain store that follows the loop is no part of it
+                self._mark(setup, write, sweep if overruns and (write.merged or turns[write.pc] > 1) else None)
 
     def _sets_up(self, sweep: Sweep, setup: SectionSetup) -> bool:
         size = setup.section.size
@@ -168,7 +170,7 @@ class RamSetup:
         if not covered or matching < covered * 0.9:
             return False
         crosses = self.crosses_variables(sweep.start, sweep.end)
-        if not crosses and covered < size - 3 and sweep.writes[0].scope.kind != "startup":
+        if not crosses and sweep.end - sweep.start < size - 3 and sweep.writes[0].scope.kind != "startup":
             return False  # a constructor that clears its own buffer
         is_wide = sweep.is_loop and crosses
         if fresh * 2 > covered or (fresh and setup.kind == "data" and covered * 2 >= size):
