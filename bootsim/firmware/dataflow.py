@@ -16,16 +16,21 @@ _ARGUMENTS = {"r0", "r1", "r2", "r3", "s0", "s1", "d0"}  # AAPCS32, 6.1
 _RESULTS = {"r0", "s0"}
 
 
+def call_at(image: Image, site: int) -> int:
+    """The start of the call whose last halfword is at `site` (ARMv7-M Architecture Reference Manual, A5.3.4)."""
+    is_wide = image.read(site - 2, 2)[1:] >= b"\xf0" and image.read(site, 2)[1:] >= b"\x90"
+    return site - 2 if is_wide else site
+
+
 def flows(image: Image, source: int, store: int) -> bool | None:
-    """Whether what the load or call at `source` yields decides what is stored, or whether it is.
+    """Whether what the load or call at `source` yields decides what a later store or call takes, or whether it runs.
 
     The code is read straight through, as if no branch were taken. None if the store does not closely follow.
     """
     function = image.symbols.function_at(source)
     if not 0 < store - source < _REACH or (function and store >= function.end):
         return None
-    start = source - 2 if image.read(source - 2, 2)[1:] >= b"\xf0" and image.read(source, 2)[1:] >= b"\xd0" else source
-    code = list(instructions(image.read(start, store - start + 4), start))
+    code = list(instructions(image.read(source, store - source + 4), source))
     if not code or all(instruction.address != store for instruction in code):
         return None
     tainted = set(_RESULTS if _is_call(code[0]) else _results(code[0]))
@@ -35,14 +40,15 @@ def flows(image: Image, source: int, store: int) -> bool | None:
         mnemonic, operands = instruction.mnemonic, instruction.operands
         named = _REGISTER.findall(operands)
         slot = set(re.findall(r"\[sp.*\]", operands))
+        passed = _ARGUMENTS - spent | {"r0", *named}
         if instruction.address == store:
-            return not tainted.isdisjoint(_results(instruction)) or (tested and _is_conditional(instruction))
+            taken = passed if _is_call(instruction) or _BRANCH.match(mnemonic) else _results(instruction)
+            return not tainted.isdisjoint(taken) or (tested and _is_conditional(instruction))
         if mnemonic.startswith(_TESTS):
             tested = not tainted.isdisjoint(named)
         if _CONDITIONAL_BRANCH.match(mnemonic) and tested and int(operands.rpartition("#")[2], 0) > store:
             return True
         if _is_call(instruction):
-            passed = _ARGUMENTS - spent | {"r0", *named}
             tainted, spent = tainted - _ARGUMENTS | (_RESULTS if tainted & passed else set()), set()
             continue
         spent.update(named, _RESULTS if "r0" in named else ())

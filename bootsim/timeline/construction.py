@@ -120,7 +120,9 @@ class Judge:
         call = None if self._origins.is_direct(first) else first.call
         call = call if call and self.is_constructor_call(call) else None
         blind = run[0].written is not None or (call is not None and run[0].at >= call.start)
-        return [Candidate(first.scope, min(run[0].at, call.start if call else first.at), writes, blind, call, tuple(run))]
+        return [
+            Candidate(first.scope, min(run[0].at, call.start if call else first.at), writes, blind, call, tuple(run))
+        ]
 
     def _is_on_behalf(self, write: Access, variable: Symbol) -> bool:
         """Whether the initializer stored it, or passed the variable as the first argument: `this`, or a result."""

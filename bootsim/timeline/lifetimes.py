@@ -170,7 +170,9 @@ class Lifetimes:
 
     def _step(self, access: Access) -> int:
         """The initializer's own instruction that leads to an access."""
-        return access.pc if self.origins.is_direct(access) or not access.call else call_at(self._image, access.call.site)
+        return (
+            access.pc if self.origins.is_direct(access) or not access.call else call_at(self._image, access.call.site)
+        )
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:

@@ -23,24 +23,32 @@ def collect_uses(image: Image, trace: Trace, ram: RamSetup) -> dict[Symbol, list
     symbols = image.symbols
     uses: dict[Symbol, list[Use]] = {}
     own_writes: dict[Symbol, int] = {}
-    writes = 0
+    writes = handler = 0
     for index, access in enumerate(trace.accesses):
         address, written = access.address, access.written
         if access.at <= ram.finished_at and (setup := ram.section_at(address)) and access.at <= setup.ready_at:
             continue
+        handler = access.handler or handler
         variable = symbols.object_at(address)
         if variable and (address + len(access.before) <= variable.end or written is None) and not access.merged:
             parts = [(variable, access)]
         else:
             parts = _split(image, access) if written and (not access.merged or access.scope.kind != "startup") else []
         for variable, part in parts:
-            if part.merged and variable in uses:  # A handler that interrupts a long loop goes on unwatched too.
-                part = part._replace(handler=part.handler or uses[variable][-1].access.handler)
+            if part.merged and handler:
+                part = _credit(part, uses.get(variable, []), handler)
             uses.setdefault(variable, []).append(Use(part, index, writes - own_writes.get(variable, 0)))
             if written is not None and not access.handler:
                 writes += 1
                 own_writes[variable] = own_writes.get(variable, 0) + 1
     return uses
+
+
+def _credit(merged: Access, earlier: list[Use], handler: int) -> Access:
+    """Handlers that interrupt a long loop go unwatched too. What the loop was not seen to write is their doing."""
+    last = next((use.access for use in reversed(earlier) if use.access.written is not None), None)
+    is_loops = last is not None and last.scope is merged.scope and not last.handler
+    return merged if is_loops else merged._replace(handler=handler)
 
 
 def _split(image: Image, write: Access) -> list[tuple[Symbol, Access]]:
