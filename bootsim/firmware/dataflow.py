@@ -4,6 +4,7 @@ import re
 
 from bootsim.firmware.disassembly import Instruction, instructions
 from bootsim.firmware.image import Image
+from bootsim.firmware.names import is_constructor
 
 _REACH = 400  # bytes of code
 _REGISTER = re.compile(r"\b(?:[rsd]\d+|sb|sl|fp|ip|lr)\b")
@@ -49,7 +50,8 @@ def flows(image: Image, source: int, store: int) -> bool | None:
         if _CONDITIONAL_BRANCH.match(mnemonic) and tested and int(operands.rpartition("#")[2], 0) > store:
             return True
         if _is_call(instruction):
-            tainted, spent = tainted - _ARGUMENTS | (_RESULTS if tainted & passed else set()), set()
+            yields = tainted & passed and not _calls_constructor(image, instruction)
+            tainted, spent = tainted - _ARGUMENTS | (_RESULTS if yields else set()), set()
             continue
         spent.update(named, _RESULTS if "r0" in named else ())
         if mnemonic.startswith(_STORES):
@@ -61,6 +63,12 @@ def flows(image: Image, source: int, store: int) -> bool | None:
             tainted = tainted.union(results) if depends else tainted.difference(results)
             spent.difference_update(results)
     return None
+
+
+def _calls_constructor(image: Image, call: Instruction) -> bool:
+    """One returns `this`, whatever its arguments (C++ ABI for the Arm Architecture, 3.1.5)."""
+    callee = image.symbols.function_at(int(call.operands[1:], 0)) if call.operands.startswith("#") else None
+    return callee is not None and is_constructor(callee.raw)
 
 
 def stores_computed_value(image: Image, store: int) -> bool:

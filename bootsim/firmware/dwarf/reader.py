@@ -20,7 +20,7 @@ class Reader:
         self.lines = Lines(self.units, symbols)
         self.functions = Functions(self.units, self.lines, symbols)
         self.layout = Layout(self.units, self.lines, symbols)
-        self.variables = Variables(self.units, self.lines, self.layout, symbols)
+        self.variables = Variables(self.units, self.lines, symbols)
         self.discarded = Discarded(self.units, self.lines, self.functions, self.variables, symbols)
 
     def variable(self, symbol: Symbol) -> Variable | None:

@@ -10,7 +10,7 @@ from elftools.dwarf.die import DIE
 
 from bootsim.firmware.dwarf import entries
 from bootsim.firmware.dwarf.entries import CLASSES, inherited, name_of, own
-from bootsim.firmware.dwarf.layout import Layout, layers, mangled_word
+from bootsim.firmware.dwarf.layout import layers, mangled_word
 from bootsim.firmware.dwarf.lines import Lines
 from bootsim.firmware.dwarf.tree import children, declarations, parent
 from bootsim.firmware.dwarf.units import Units, find_all, start_of, uleb128, word
@@ -45,10 +45,9 @@ def _has_initializer(top: DIE) -> bool:
 
 
 class Variables:
-    def __init__(self, units: Units, lines: Lines, layout: Layout, symbols: SymbolTable) -> None:
+    def __init__(self, units: Units, lines: Lines, symbols: SymbolTable) -> None:
         self._units = units
         self._lines = lines
-        self._layout = layout
         self._symbols = symbols
         self._defined_in = cache(self._find_defined_in)
         self._lines_in = cache(lambda top, file: [line for line, _ in self._defined_in(top, file)])
