@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule, Severity
 from bootsim.events import Access
+from bootsim.firmware.names import is_destructor
 from bootsim.firmware.tables import DEFAULT_PRIORITY, stated_priority
 from bootsim.timeline.construction import Construction
 from bootsim.timeline.dependencies import Dependency
@@ -74,11 +75,12 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         return None
     severity: Severity = "error" if harmful or fatal else "warning"
     is_unsure = construction.confidence == "possible" and not fatal
-    # A lone word that is set twice, or a flag that one initializer reads and then sets, is too common to mention.
+    # Data that is just set twice, or a flag that one initializer reads and then sets, is too common to mention.
     is_lone_word = len({write.address for write in construction.writes}) == 1
     is_flag = is_lone_word and int.from_bytes(construction.writes[0].written or b"", "little") <= 1
     reads = (a for a in harmful if a.written is None and not (is_flag and a.scope is construction.scope))
-    if is_unsure and is_lone_word and not any(reads):
+    is_repeat = {write.address for write in construction.writes} <= {a.address for a in uses if a.written is not None}
+    if is_unsure and (is_lone_word or is_repeat) and not any(reads):
         return None
     access = (fatal or harmful or uses)[0]
     details = [_user_line(evidence, access), _constructor_line(evidence, construction)]
@@ -94,8 +96,7 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
         settle = "debug info of a build without LTO" if evidence.image.debug.present else "debug info (-g)"
         details[-1] = f"that store may be a plain assignment; {settle} would tell"
     verb = "may be" if is_unsure else "is"
-    made = "constructed" if _is_class(evidence, construction) else "initialised"
-    message = f"{variable.name} {verb} used before it is {made}"
+    message = f"{variable.name} {verb} used before it is {_made(evidence, construction)}"
     label = _label(evidence, construction, access)
     fixes = _fixes(evidence, construction, access)
     severity = "note" if is_unsure else severity
@@ -104,11 +105,10 @@ def _early_use(evidence: Evidence, construction: Construction, uses: list[Access
     )
 
 
-def _is_class(evidence: Evidence, construction: Construction) -> bool:
+def _made(evidence: Evidence, construction: Construction) -> str:
     declared = evidence.image.debug.variable(construction.variable)
-    if declared:
-        return declared.kind == "class" and evidence.lifetimes.origins.is_compilers(construction.scope)
-    return construction.variable.size > 4
+    is_class = declared.kind == "class" if declared else construction.variable.size > 4
+    return "constructed" if is_class and evidence.lifetimes.origins.is_compilers(construction.scope) else "initialised"
 
 
 def _label(evidence: Evidence, construction: Construction, access: Access) -> str:
@@ -141,10 +141,8 @@ def _constructor_line(evidence: Evidence, construction: Construction, when: str 
     defined = (
         f"is defined at {PurePosixPath(declared.file).name}:{declared.line} and " if declared and declared.file else ""
     )
-    verb = "would be" if construction.scope.rehearsed else "is"
-    return (
-        f"{construction.variable.name} {defined}{verb} constructed {when}, by {evidence.scope_name(construction.scope)}"
-    )
+    verb = f"{'would be' if construction.scope.rehearsed else 'is'} {_made(evidence, construction)}"
+    return f"{construction.variable.name} {defined}{verb} {when}, by {evidence.scope_name(construction.scope)}"
 
 
 def _fixes(evidence: Evidence, construction: Construction, access: Access) -> list[str]:
@@ -190,7 +188,7 @@ def check_luck(evidence: Evidence) -> Iterator[Finding]:
             f"also used by {listing(users, 3)}" if users else "",
         ]
         label = _plain_label(evidence, access)
-        message = f"{name} is constructed in time only because of link order"
+        message = f"{name} is {_made(evidence, construction)} in time only because of link order"
         yield evidence.finding(ORDER_DEPENDENCE, message, [name], access.moment, label, details)
 
 
@@ -200,9 +198,8 @@ def check_late_uses(evidence: Evidence) -> Iterator[Finding]:
         uses = (use.access for use in lifetimes.uses.get(variable, []))
         if access := next((a for a in uses if a.at > finished and not a.scope.rehearsed and not a.merged), None):
             label = _plain_label(evidence, access)
-            details = [
-                evidence.context(access.moment),
-                f"{evidence.symbols.function_name(scope.function)} had already run",
-            ]
+            function = lifetimes.origins.function(scope.function)
+            destructor = evidence.symbols.function_name(scope.function) if is_destructor(function) else "its destructor"
+            details = [evidence.context(access.moment), f"{destructor} had already run"]
             message = f"{variable.name} is used after its destructor has run"
             yield evidence.finding(USE_AFTER_DESTRUCTION, message, [variable.name], access.moment, label, details)

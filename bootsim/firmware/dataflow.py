@@ -9,10 +9,11 @@ from bootsim.firmware.names import is_constructor
 _REACH = 400  # bytes of code
 _REGISTER = re.compile(r"\b(?:[rsd]\d+|sb|sl|fp|ip|lr)\b")
 _STORES, _TESTS = ("st", "vst", "push"), ("cmp", "cmn", "tst", "teq", "vcmp", "cbz", "cbnz")
+_SET_FLAGS = ("lsls", "ands")  # with which compilers test a bit
 _REPLACE = ("ld", "vld", "pop", "mov", "vmov", "mvn", "vcvt", "uxt", "sxt", "adr", "clz", "rev")
 _CONDITION = r"(eq|ne|[hl][sio]|mi|pl|v[sc]|[gl][et])"
 _CONDITIONAL_BRANCH, _BRANCH = re.compile(rf"cbn?z|b{_CONDITION}\b"), re.compile(rf"cbn?z|b{_CONDITION}?\b")
-_CONDITIONAL = re.compile(rf"(v?(mov|ldr|str|add|sub)[bhd]?|orr|and|mvn){_CONDITION}\b")  # in an IT block
+_CONDITIONAL = re.compile(rf"(v?(mov|ldr|str|add|sub)[bhd]?|orr|and|mvn|bx|pop){_CONDITION}\b")  # in an IT block
 _ARGUMENTS = {"r0", "r1", "r2", "r3", "s0", "s1", "d0"}  # AAPCS32, 6.1
 _RESULTS = {"r0", "s0"}
 
@@ -36,7 +37,7 @@ def flows(image: Image, source: int, store: int) -> bool | None:
         return None
     tainted = set(_RESULTS if _is_call(code[0]) else _results(code[0]))
     spent: set[str] = set()  # registers whose value has been put to use, and so is hardly waiting for a call
-    tested = False
+    tested, fork = False, 0
     for instruction in code[1:]:
         mnemonic, operands = instruction.mnemonic, instruction.operands
         named = _REGISTER.findall(operands)
@@ -47,7 +48,13 @@ def flows(image: Image, source: int, store: int) -> bool | None:
             return not tainted.isdisjoint(taken) or (tested and _is_conditional(instruction))
         if mnemonic.startswith(_TESTS):
             tested = not tainted.isdisjoint(named)
-        if _CONDITIONAL_BRANCH.match(mnemonic) and tested and int(operands.rpartition("#")[2], 0) > store:
+        elif mnemonic.startswith(_SET_FLAGS):
+            tested = not tainted.isdisjoint(_inputs(instruction))
+        leaves = _leaves(instruction, source, store)
+        if _CONDITIONAL_BRANCH.match(mnemonic) and tested:
+            fork = _target(instruction)
+        # Of the two ways from a test, only one leads to the store.
+        if leaves and (tested if _is_conditional(instruction) else instruction.address < fork <= store):
             return True
         if _is_call(instruction):
             yields = tainted & passed and not _calls_constructor(image, instruction)
@@ -71,6 +78,12 @@ def _calls_constructor(image: Image, call: Instruction) -> bool:
     return callee is not None and is_constructor(callee.raw)
 
 
+def clears_bits(image: Image, source: int, store: int) -> bool:
+    """Whether the code from a load to a store masks bits out, as it must to initialise a bit-field."""
+    code = instructions(image.read(source, store - source), source)
+    return any(instruction.mnemonic.startswith(("bf", "bic", "and")) for instruction in code)
+
+
 def stores_computed_value(image: Image, store: int) -> bool:
     """Whether a store surely takes a value that is worked out at run time, and not a constant or a fixed address."""
     function = image.symbols.function_at(store)
@@ -80,7 +93,7 @@ def stores_computed_value(image: Image, store: int) -> bool:
     code = [instruction for instruction in code if instruction.address <= store]
     if not code or code[-1].address != store:
         return False
-    joins = {int(i.operands.rpartition("#")[2], 0) for i in code if _BRANCH.match(i.mnemonic) and "#" in i.operands}
+    joins = {_target(instruction) for instruction in code if _BRANCH.match(instruction.mnemonic)}
     wanted, after_join = set(_results(code[-1])), store in joins
     for instruction in reversed(code[:-1]):
         if _is_call(instruction):
@@ -102,7 +115,20 @@ def _is_call(instruction: Instruction) -> bool:
 
 
 def _is_conditional(instruction: Instruction) -> bool:
-    return _CONDITIONAL.match(instruction.mnemonic) is not None
+    return bool(_CONDITIONAL.match(instruction.mnemonic) or _CONDITIONAL_BRANCH.match(instruction.mnemonic))
+
+
+def _target(branch: Instruction) -> int:
+    return int(branch.operands.rpartition("#")[2], 0)
+
+
+def _leaves(instruction: Instruction, source: int, store: int) -> bool:
+    """Whether it branches past the store, or returns."""
+    if _BRANCH.match(instruction.mnemonic):
+        return _target(instruction) > store or (_target(instruction) < source and not _is_conditional(instruction))
+    return instruction.mnemonic.startswith("bx") or (
+        instruction.mnemonic.startswith("pop") and "pc" in instruction.operands
+    )
 
 
 def _inputs(instruction: Instruction) -> set[str]:

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
-from bootsim.firmware.dataflow import flows, stores_computed_value
-from bootsim.firmware.debuginfo import Variable
+from bootsim.firmware.dataflow import clears_bits, flows, stores_computed_value
+from bootsim.firmware.debuginfo import SourceFrame, Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import guard_of, is_constructor, is_generated
 from bootsim.firmware.symbols import Symbol
@@ -215,24 +216,23 @@ class Judge:
         """`next = head; head = this` and `id = count; ++count` store elsewhere between their read and their write."""
         first = chosen.writes[0]
         own = [use.access for use in uses if use.access.scope is chosen.scope and not use.access.handler]
-        if self._counts_on_zero(chosen, own):
+        if self._counts_on_zero(chosen):
             return True
         reads = [a for a in own if a.at < first.at and a.written is None and a.address == first.address]
         if not reads or first.at - reads[-1].at > 200:
             return False
         follows = flows(self._image, reads[-1].pc, first.pc)
-        step = int.from_bytes(first.written or b"", "little") - int.from_bytes(first.before, "little")
-        if follows or (follows is None and abs(step) == 1):
+        if follows or (follows is None and _is_step(first)):
             return True
         return len(chosen.writes) == 1 and sum(use.access.written is not None for use in uses) > 1
 
-    def _counts_on_zero(self, chosen: Candidate, own: list[Access]) -> bool:
+    def _counts_on_zero(self, chosen: Candidate) -> bool:
         """`last = value; ++count` sets one member and updates another, so the object was alive already."""
-        firsts = {access.address: access for access in reversed(own) if access.at >= chosen.at}
+        firsts = {access.address: access for access in reversed(chosen.run)}
         for write in chosen.writes[:16]:
             read = firsts.get(write.address)
             if read and read.written is None and flows(self._image, read.pc, write.pc):
-                return True
+                return _is_step(write) or not clears_bits(self._image, read.pc, write.pc)
         return False
 
     def _may_be_assignment(self, construction: Construction, uses: list[Use]) -> bool:
@@ -243,6 +243,8 @@ class Judge:
             is_set_once = sum(use.access.written is not None for use in uses) == 1
             if not (is_set_once and stores_computed_value(self._image, writes[-1].pc)):
                 return True
+        if _sets_a_few(construction):
+            return True
         own = {write.address for write in writes}
         by_scope: dict[Scope, dict[int, bool]] = {}
         for use in uses:
@@ -255,7 +257,7 @@ class Judge:
         if not self._origins.is_merged(construction.scope):
             return bool(earlier)
         epoch = ours[len(earlier)].epoch  # With no other object's store in between, it is all one piece of work.
-        return any(use.epoch == epoch and use.access.written is not None for use in earlier)
+        return any((use.epoch == epoch or len(own) == 1) and use.access.written is not None for use in earlier)
 
     def settled(self, variable: Symbol, candidates: list[Candidate], uses: list[Use]) -> Construction | None:
         """With the help of debug info, which is slow to read and so is asked only when a verdict depends on it."""
@@ -267,6 +269,8 @@ class Judge:
         unplaced = []
         for candidate in candidates:
             placed = self.is_on_lines_of(declared, self._sites(candidate))
+            if placed is False and candidate.writes and candidate.writes[0].at in self._joint_stores:
+                placed = None
             is_doubtful = declared.shares_line if placed else declared.kind != "class"
             if is_doubtful and not has_constructor and self._is_by_constructor(candidate):
                 continue
@@ -286,23 +290,44 @@ class Judge:
             first = unplaced[0]
             if first.blind or first.scope is not chosen.scope or self.redoes(first, chosen):
                 reason = "it is const" if declared.is_const else f"{declared.type_name} has a constructor"
-                return self._build(
+                made = self._build(
                     variable, chosen, candidates, (reason, *self._hallmarks(variable, chosen)), "declared"
                 )
+                if marked or declared.is_const or not self._seems_alive(made, chosen, uses):
+                    return made
         guess = self.provisional(variable, unplaced, uses)
         needs_unit = guess and self._origins.is_compilers(guess.scope) and not variable.weak
         if not guess or (needs_unit and not declared.unit_has_initializer):
             return None
         return guess._replace(confidence="possible") if self._is_out_of_turn(declared, guess) else guess
 
+    def _seems_alive(self, made: Construction, chosen: Candidate, uses: list[Use]) -> bool:
+        """A constexpr constructor may exist as code too, for other objects of the class."""
+        variable = made.variable
+        is_lone_link = len({write.address for write in made.writes}) == 1 and self.is_address(_word(made.writes[-1]))
+        if is_lone_link and uses[0].access.at < made.at:
+            return True
+        return (
+            any(self._image.read(variable.address, variable.size)) or _sets_a_few(made) or self._counts_on_zero(chosen)
+        )
+
     def _without_neighbours(self, declared: Variable, candidate: Candidate) -> Candidate:
         """The optimiser may move a use from the definition above right up to the construction."""
         for index, access in enumerate(candidate.run[:16]):
             is_own = access.written is None and any(flows(self._image, access.pc, w.pc) for w in candidate.writes[:8])
-            if is_own or not self._origins.is_direct(access) or self.is_on_lines_of(declared, [access.pc]) is not False:
+            if is_own or not self._origins.is_direct(access) or self.side_of(declared, access) >= 0:
                 rest = self._candidate_from(candidate, index)
                 return rest if index and rest.writes else candidate
         return candidate
+
+    def side_of(self, declared: Variable, access: Access) -> int:
+        """-1 if an access is made for a definition above the variable's, 1 if for one below, 0 if neither is sure."""
+        if self.is_on_lines_of(declared, [access.pc]) is not False:
+            return 0
+        frame = _generated_frame(self._image.debug.frames(access.pc))
+        if not frame or frame.file != declared.file or not frame.line or not declared.line:
+            return 0
+        return -1 if frame.line < declared.line else 1
 
     @staticmethod
     def _candidate_from(candidate: Candidate, index: int) -> Candidate:
@@ -320,6 +345,11 @@ class Judge:
             if below and below.has_runtime_constructor and below.file == declared.file == declared.unit:
                 return (below.line or 0) > declared.line
         return False
+
+    @cached_property
+    def _joint_stores(self) -> set[int]:
+        """When one instruction first stored to several variables. It has the line of only one of them."""
+        return {at for (at, _), (next_at, _) in pairwise(self._first_writes) if at == next_at}
 
     @cached_property
     def _first_writes(self) -> list[tuple[int, Symbol]]:
@@ -349,7 +379,7 @@ class Judge:
         verdict: bool | None = None
         for site in sites:
             frames = self._image.debug.frames(site)
-            frame = next((frame for frame in frames if is_generated(frame.raw) or is_generated(frame.function)), None)
+            frame = _generated_frame(frames)
             place = (frame.file, frame.line) if frame and frame.line else None
             if frame is frames[0] and not place:
                 # Clang gives each variable a function of its own, and no line to the store that ends it.
@@ -390,8 +420,12 @@ class Judge:
                 # A derived class stores the vptr again; any other second store is someone's assignment.
                 writes += [w for w in later.writes if w.address not in done or self.vtable_at(_word(w))]
                 done.update(write.address for write in later.writes)
-        blind = ("its own file's initializer overwrites it without reading it first",)
+        blind = ("that initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence, tuple(filled))
+
+
+def _generated_frame(frames: tuple[SourceFrame, ...]) -> SourceFrame | None:
+    return next((frame for frame in frames if is_generated(frame.raw) or is_generated(frame.function)), None)
 
 
 def _is_wiped(write: Access, later: list[Access]) -> bool:
@@ -402,6 +436,17 @@ def _is_wiped(write: Access, later: list[Access]) -> bool:
 
 def _size(candidate: Candidate) -> int:
     return sum({write.address: len(write.before) for write in candidate.writes}.values())
+
+
+def _is_step(write: Access) -> bool:
+    return abs(int.from_bytes(write.written or b"", "little") - int.from_bytes(write.before, "little")) == 1
+
+
+def _sets_a_few(construction: Construction) -> bool:
+    """As a setter does. A constructor that leaves most of its object alone, a buffer say, zeroes an index into it."""
+    sizes = {write.address: len(write.before) for write in construction.writes}
+    is_part = len(sizes) <= 2 and max(sum(sizes.values()), 4) * 2 <= construction.variable.size
+    return is_part and all(any(write.written or b"") for write in construction.writes)
 
 
 def _word(write: Access) -> int:

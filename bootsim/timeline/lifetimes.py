@@ -128,7 +128,15 @@ class Lifetimes:
         variable = construction.variable
         uses = self.uses.get(variable, [])
         early = [use for use in uses if use.access.at < construction.at and not use.access.scope.rehearsed]
-        return [use.access for use in early[:200] if not is_incidental(self._image, self._trace, use, variable)]
+        meant = [use.access for use in early[:200] if not is_incidental(self._image, self._trace, use, variable)]
+        return [access for access in meant if not self._is_hoisted(construction, access)]
+
+    def _is_hoisted(self, construction: Construction, access: Access) -> bool:
+        """Whether the optimiser moved it up from a definition further down, where the object is alive."""
+        if access.scope is not construction.scope or access.handler or not self.origins.is_direct(access):
+            return False
+        declared = self._image.debug.variable(construction.variable)
+        return declared is not None and self.judge.side_of(declared, access) > 0
 
     def user_of(self, access: Access, for_sure: bool = False) -> Symbol | None:
         """The object that was being constructed when an access was made, where that can be told."""
