@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
 from bootsim.firmware.dataflow import clears_bits, flows, stores_computed_value
-from bootsim.firmware.debuginfo import SourceFrame, Variable
+from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
-from bootsim.firmware.names import guard_of, is_constructor, is_generated
+from bootsim.firmware.names import guard_of, is_constructor
 from bootsim.firmware.symbols import Symbol
+from bootsim.timeline.definitions import is_on_lines_of, side_of
 from bootsim.timeline.uses import Origins, Use
 
 # declared: debug info confirms it. inferred: only the pattern of accesses does. possible: it may be an assignment.
 Confidence = Literal["declared", "inferred", "possible"]
-_SOURCES = (".cpp", ".cc", ".cxx")
 
 
 class Candidate(NamedTuple):
@@ -268,7 +268,7 @@ class Judge:
         has_constructor = declared.kind == "class" and declared.has_runtime_constructor
         unplaced = []
         for candidate in candidates:
-            placed = self.is_on_lines_of(declared, self._sites(candidate))
+            placed = is_on_lines_of(self._image.debug, declared, self._sites(candidate))
             if placed is False and candidate.writes and candidate.writes[0].at in self._joint_stores:
                 placed = None
             is_doubtful = declared.shares_line if placed else declared.kind != "class"
@@ -315,19 +315,10 @@ class Judge:
         """The optimiser may move a use from the definition above right up to the construction."""
         for index, access in enumerate(candidate.run[:16]):
             is_own = access.written is None and any(flows(self._image, access.pc, w.pc) for w in candidate.writes[:8])
-            if is_own or not self._origins.is_direct(access) or self.side_of(declared, access) >= 0:
+            if is_own or not self._origins.is_direct(access) or side_of(self._image.debug, declared, access) >= 0:
                 rest = self._candidate_from(candidate, index)
                 return rest if index and rest.writes else candidate
         return candidate
-
-    def side_of(self, declared: Variable, access: Access) -> int:
-        """-1 if an access is made for a definition above the variable's, 1 if for one below, 0 if neither is sure."""
-        if self.is_on_lines_of(declared, [access.pc]) is not False:
-            return 0
-        frame = _generated_frame(self._image.debug.frames(access.pc))
-        if not frame or frame.file != declared.file or not frame.line or not declared.line:
-            return 0
-        return -1 if frame.line < declared.line else 1
 
     @staticmethod
     def _candidate_from(candidate: Candidate, index: int) -> Candidate:
@@ -374,30 +365,6 @@ class Judge:
         sites = [w.pc if self._origins.is_direct(w) or not w.call else w.call.site for w in candidate.writes[:8]]
         return list(dict.fromkeys([*sites, candidate.call.site] if candidate.call else sites))
 
-    def is_on_lines_of(self, declared: Variable, sites: list[int]) -> bool | None:
-        """Whether generated code belongs to a variable's definition. None if the line table cannot tell."""
-        verdict: bool | None = None
-        for site in sites:
-            frames = self._image.debug.frames(site)
-            frame = _generated_frame(frames)
-            place = (frame.file, frame.line) if frame and frame.line else None
-            if frame is frames[0] and not place:
-                # Clang gives each variable a function of its own, and no line to the store that ends it.
-                if frame.function.startswith("__cxx_global_var_init") and declared.kind != "class":
-                    return True
-                place = self._image.debug.line_before(site)
-            if not place or not place[0] or not place[1] or not declared.line:
-                continue
-            if declared.is_line_borrowed and frame and frame.function.startswith("__cxx_global"):
-                verdict = False if place[0] != declared.unit and place[0].endswith(_SOURCES) else verdict
-            elif place[0] == declared.file:
-                if declared.line <= place[1] < (declared.next_line or 1 << 30) or place[1] == declared.line:
-                    return True
-                verdict = False if frame and frame.line else verdict
-            elif declared.file == declared.unit or (place[0].endswith(_SOURCES) and place[0] != declared.unit):
-                verdict = False
-        return verdict
-
     def _build(
         self,
         variable: Symbol,
@@ -422,10 +389,6 @@ class Judge:
                 done.update(write.address for write in later.writes)
         blind = ("that initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence, tuple(filled))
-
-
-def _generated_frame(frames: tuple[SourceFrame, ...]) -> SourceFrame | None:
-    return next((frame for frame in frames if is_generated(frame.raw) or is_generated(frame.function)), None)
 
 
 def _is_wiped(write: Access, later: list[Access]) -> bool:

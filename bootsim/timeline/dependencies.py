@@ -10,6 +10,7 @@ from bootsim.firmware.image import Image
 from bootsim.firmware.symbols import Symbol
 from bootsim.firmware.tables import stated_priority
 from bootsim.timeline.construction import Construction
+from bootsim.timeline.definitions import SOURCES
 from bootsim.timeline.lifetimes import Lifetimes
 from bootsim.timeline.uses import Use, is_incidental
 
@@ -112,7 +113,7 @@ class Dependencies:
         if access.call and not self._origins.is_direct(access):
             function = debug.frames(access.call.function)[-1]
             is_private = self._origins.function(access.call.function).startswith("_ZL")
-            return is_private and (function.file or "").endswith((".cpp", ".cc", ".cxx")) and function.file != unit
+            return is_private and (function.file or "").endswith(SOURCES) and function.file != unit
         return False
 
     def _is_placed(self, construction: Construction) -> bool:

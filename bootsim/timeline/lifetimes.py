@@ -1,18 +1,16 @@
 """When each static object was constructed and destroyed, and who used it in the meantime."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 
 from bootsim.events import Access, Call, Scope, Trace
 from bootsim.firmware.dataflow import call_at, flows
-from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
-from bootsim.firmware.names import is_destructor
 from bootsim.firmware.symbols import Symbol
 from bootsim.timeline.construction import Candidate, Construction, Judge
+from bootsim.timeline.definitions import is_on_lines_of, side_of
+from bootsim.timeline.destruction import Destructions
 from bootsim.timeline.ram import RamSetup
 from bootsim.timeline.uses import Origins, collect_uses, is_incidental
 
@@ -38,7 +36,9 @@ class Lifetimes:
             and (candidates := self.judge.candidates(variable, self.uses.get(variable, []), calls.get(variable, [])))
         }
         guesses = {v: self.judge.provisional(v, candidates, self.uses.get(v, [])) for v, candidates in found.items()}
-        self._unclear = self._unclear_listings([guess for guess in guesses.values() if guess])
+        self._unclear = self._unclear_listings(
+            [c for v, c in found.items() if guesses[v] or not self._only_updated(v, c)]
+        )
         made = (self._construction(v, found[v], guess, len(found) <= _FEW) for v, guess in guesses.items())
         self.constructions = sorted(filter(None, made), key=lambda c: (c.at, c.variable.address))
         self._by_scope: dict[Scope, list[Construction]] = {}
@@ -56,10 +56,11 @@ class Lifetimes:
                         calls.setdefault(variable, []).append((scope, call))
         return calls
 
-    def _unclear_listings(self, guesses: list[Construction]) -> set[Scope]:
+    def _unclear_listings(self, found: list[list[Candidate]]) -> set[Scope]:
         """Initializers that store to several variables, of which some may be merely assigned, or stored out of turn."""
-        counts = Counter(guess.scope for guess in guesses)
-        inlined = (g.scope for g in guesses if any(self.origins.is_direct(write) for write in g.writes[:1]))
+        firsts = [candidates[0] for candidates in found]
+        counts = Counter(first.scope for first in firsts)
+        inlined = (first.scope for first in firsts if first.writes and self.origins.is_direct(first.writes[0]))
         unclear = {scope for scope in inlined if counts[scope] > 1 and not self.origins.is_merged(scope)}
         return unclear if sum(counts[scope] for scope in unclear) <= _FEW and len(unclear) <= _FEW_FILES else set()
 
@@ -136,7 +137,7 @@ class Lifetimes:
         if access.scope is not construction.scope or access.handler or not self.origins.is_direct(access):
             return False
         declared = self._image.debug.variable(construction.variable)
-        return declared is not None and self.judge.side_of(declared, access) > 0
+        return declared is not None and side_of(self._image.debug, declared, access) > 0
 
     def user_of(self, access: Access, for_sure: bool = False) -> Symbol | None:
         """The object that was being constructed when an access was made, where that can be told."""
@@ -152,7 +153,7 @@ class Lifetimes:
         nearest = bisect_left([c.at for c in made], access.at)
         for construction in made[max(nearest - 1, 0) : nearest + 2]:
             declared = self._image.debug.variable(construction.variable)
-            if declared and self.judge.is_on_lines_of(declared, [site]):
+            if declared and is_on_lines_of(self._image.debug, declared, [site]):
                 return construction.variable
         near = made[max(nearest - 1, 0) : nearest + 1]
         fed = [c for c in near if self._feeds(access, c) and not (for_sure and c.confidence == "possible")]
@@ -184,74 +185,7 @@ class Lifetimes:
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:
-        """For each destroyed object, the scope that did it and when it had finished."""
-        found: dict[Symbol, tuple[Scope, int]] = {}
-        object_at = self._image.symbols.object_at
-        for scope in self._trace.scopes:
-            if scope.kind != "destructor" or scope.end is None:
-                continue
-            variable = object_at(scope.argument) if scope.argument and not scope.entry else None
-            if variable and not variable.raw.endswith("dso_handle"):
-                if variable.address == scope.argument and (
-                    self.origins.is_compilers(scope) or self._destroys(scope.function)
-                ):
-                    found[variable] = scope, scope.end
-            elif self.origins.is_compilers(scope) or self.origins.function(scope.function).startswith("__dtor_"):
-                for variable, finished in self._destroyed_inline(scope):
-                    found.setdefault(variable, (scope, finished))
-                for call in scope.calls:
-                    if (variable := object_at(call.argument)) and self._destroys(call.function):
-                        is_array = call.argument != variable.address
-                        found[variable] = scope, scope.end if is_array or call.end is None else call.end
-        return found
-
-    def _destroyed_inline(self, scope: Scope) -> Iterator[tuple[Symbol, int]]:
-        """The objects whose destructors were inlined into a function that takes no argument, and when each ended."""
-        raw = self.origins.function(scope.function)
-        for variable, own in self._direct_at_exit.get(scope, {}).items():
-            declared = self._image.debug.variable(variable)
-            if declared and declared.kind != "class":
-                continue
-            if raw.startswith("__dtor_"):  # Clang's, with -fno-use-cxa-atexit
-                ours = own if raw.removeprefix("__dtor_") == variable.raw else []
-            elif declared and self._image.debug.frames(own[0].pc)[0].line:
-                ours = [access for access in own if self._is_in_destructor_of(declared, access)]
-            else:
-                ours = own if self._registered_after.get(scope.function) == variable else []
-            if ours:
-                yield variable, ours[-1].at if scope.entry or scope.end is None else scope.end
-
-    def _is_in_destructor_of(self, declared: Variable, access: Access) -> bool:
-        """By the outermost inlined destructor, since that of one object may use another."""
-        frames = self._image.debug.frames(access.pc)
-        name = re.split(r"[<\[ ]", declared.type_name)[0].rpartition("::")[2]
-        outermost = next((frame.function for frame in reversed(frames) if "::~" in frame.function), "")
-        return f"::~{name}(" in outermost and self.judge.is_on_lines_of(declared, [access.pc]) is not False
-
-    @cached_property
-    def _direct_at_exit(self) -> dict[Scope, dict[Symbol, list[Access]]]:
-        found: dict[Scope, dict[Symbol, list[Access]]] = {}
-        for variable, uses in self.uses.items():
-            for access in (use.access for use in uses if use.access.scope.kind == "destructor"):
-                if self.origins.is_direct(access) and not access.handler:
-                    found.setdefault(access.scope, {}).setdefault(variable, []).append(access)
-        return found
-
-    @cached_property
-    def _registered_after(self) -> dict[int, Symbol]:
-        """For each function that is to run at exit, the object constructed just before it was registered."""
-        found = {}
-        for scope, made in self._by_scope.items():
-            previous = 0
-            for call in scope.calls:
-                if self.origins.function(call.function).endswith("atexit"):
-                    if latest := [c.variable for c in made if previous < c.at < call.start]:
-                        found |= {argument & ~1: latest[-1] for argument in call.registers[:2]}
-                    previous = call.start
-        return found
-
-    def _destroys(self, function: int) -> bool:
-        return is_destructor(self.origins.function(function))
+        return Destructions(self._image, self._trace, self.uses, self._by_scope).find()
 
 
 def _number(data: bytes | None) -> int:
