@@ -1,0 +1,3 @@
+#include "stats.h"
+
+Probe first;

@@ -1,0 +1,5 @@
+#include "stats.h"
+
+volatile int reading = 9;
+Stats stats;
+Probe second;

@@ -1,0 +1,5 @@
+#include "stats.h"
+
+Probe third;
+
+int main() { return stats.count() != 3; }

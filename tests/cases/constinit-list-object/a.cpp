@@ -1,0 +1,3 @@
+#include "list.h"
+
+Node first;

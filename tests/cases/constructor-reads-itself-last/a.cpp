@@ -1,0 +1,3 @@
+#include "parts.h"
+
+Uart uart;

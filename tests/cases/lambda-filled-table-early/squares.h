@@ -1,0 +1,5 @@
+#pragma once
+
+#include <array>
+
+extern const std::array<int, 16> squares;

@@ -1,0 +1,7 @@
+#pragma once
+
+struct Sine {
+    Sine();
+    short table[4000];
+};
+extern Sine sine;

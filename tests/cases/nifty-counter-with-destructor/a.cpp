@@ -1,0 +1,8 @@
+#include "stream.h"
+
+Talker first;
+
+int main() {
+    std::atexit([] { first.n = 0; });
+    return 0;
+}

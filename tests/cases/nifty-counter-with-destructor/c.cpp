@@ -1,0 +1,3 @@
+#include "stream.h"
+
+Talker last;

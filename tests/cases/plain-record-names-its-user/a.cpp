@@ -1,0 +1,3 @@
+#include "trace.h"
+
+Module net("net");

@@ -1,0 +1,5 @@
+#include "trace.h"
+
+Module gui("gui");
+
+int main() { return gui.result != 'g' + 1; }

@@ -1,0 +1,3 @@
+#include "claims.h"
+
+Pin led(1);

@@ -1,0 +1,5 @@
+#include "claims.h"
+
+volatile int base;
+Claims claims;
+Pin button(2);

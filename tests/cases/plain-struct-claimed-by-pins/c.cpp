@@ -1,0 +1,5 @@
+#include "claims.h"
+
+Pin buzzer(3);
+
+int main() { return claims.pins != 14; }

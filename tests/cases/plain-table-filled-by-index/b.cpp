@@ -1,0 +1,3 @@
+#include "table.h"
+
+Hook second(1);

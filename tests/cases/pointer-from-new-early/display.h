@@ -1,0 +1,7 @@
+#pragma once
+
+struct Display {
+    Display();
+    int lines;
+};
+extern Display *display;

@@ -1,0 +1,6 @@
+#include "pool.h"
+
+Client guest;
+extern Client owner;
+
+int main() { return guest.block == owner.block; }

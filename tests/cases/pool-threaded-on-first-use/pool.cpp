@@ -1,0 +1,4 @@
+#include "pool.h"
+
+constinit Pool pool;
+Client owner;

@@ -1,0 +1,2 @@
+volatile int strap = 1;
+int offset = strap;

@@ -1,0 +1,3 @@
+#include "channels.h"
+
+std::vector<int> channels = {1, 6, 11};
