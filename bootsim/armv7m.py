@@ -66,6 +66,12 @@ IT, CBZ_OR_IT = Encoding(_IT), Encoding(rb".[\xb1\xb3\xb9\xbb]", _IT)
 CONDITIONAL_BRANCH = Encoding(
     rb".[\xd0-\xdd]", rb".[\xf0-\xf7].[\x80-\x8f\xa0-\xaf]", rb"[\xd0-\xdf]\xe8[\x00-\x1f]\xf0"
 )
+# ADD, SUB, CMP, MOV, LDR, STR, NOP and branches, all on whole words: no counter wraps early in code made of these.
+WHOLE_WORDS = Encoding(
+    rb".[\x18-\x3f\x44-\x46\x48-\x4f\x60-\x6f\x90-\x9f\xb1\xb3\xb9\xbb\xd0-\xdd\xe0-\xe7]",
+    rb"[\x80-\xbf]\x42|\x00\xbf",
+    rb"[\x00-\x1f\xa0-\xbf][\xf1\xf5].[\x00-\x7f]",
+)
 FLOATING_POINT = Encoding(rb".[\xec-\xee\xfe]." + _byte_where(0x0E, 0x0A))
 DIVISION = Encoding(rb"[\x90-\x9f\xb0-\xbf]\xfb[\xf0-\xff][\xf0-\xff]")
 # LDM, STM, LDRD, STRD, VLDR, VSTR, VLDM and VSTM on a base other than SP or PC: these need aligned addresses (A3.2.1).

@@ -28,8 +28,8 @@ _NEED_SYMBOLS = (
 _CUT_SHORT = {
     "accesses": "uses of objects late in the run: there were too many accesses to keep",
     "rehearsal": "what the last initializers would have constructed: running them aside took too long",
-    "calls": "later calls are not listed: there were too many",
-    "blocks": "later instructions are not listed: there were too many",
+    "calls": "not all calls are listed: there were too many",
+    "blocks": "not all instructions are listed: there were too many",
 }
 
 

@@ -20,6 +20,8 @@ from bootsim.machine.plan import Plan, Stub
 from bootsim.options import Options
 
 _SET_UP_IN_MAIN = 400_000  # instructions that main gets to set up RAM itself
+_LONG_RUN, _TOO_LONG_TO_LIST = 6_000_000, 30_000_000  # effort
+_STACKS_IN_LONG_RUN = 4
 _SEARCH_FOR_MAIN = 2_000_000  # effort
 
 
@@ -56,26 +58,32 @@ class Tracer:
         if main_is_guessed:
             plan = plan._replace(main=self._guess_main(plan))
         evidence = self._run(plan)
-        if evidence.stop.kind != "interrupted":
-            past_main = self._useful_part_of_main(plan, evidence)
-            needs_detail = options.calls or options.disassemble or past_main is not None or not _reached(plan, evidence)
-            findings = [] if needs_detail else judge(evidence, True)
-            if not needs_detail and not any(finding.at for finding in findings):
-                return Result(evidence, findings, True, main_is_guessed)
-            plan = plan._replace(past_main=past_main, rehearse=True)
-            closer = plan._replace(follow_calls=True, keep_calls=options.calls, keep_blocks=options.disassemble)
-            # Following calls is several times slower, which a run that used up its budget cannot afford.
-            evidence = (
-                self._run(closer if evidence.trace.effort < 30_000_000 else plan)
-                if self._is_worth_replay(evidence)
-                else evidence
-            )
+        is_long = evidence.trace.effort > _LONG_RUN
+        if evidence.stop.kind == "interrupted" or (evidence.stop.kind == "limit" and is_long):
+            return Result(evidence, judge(evidence, False), False, main_is_guessed)
+        reached, past_main = _reached(plan, evidence), self._useful_part_of_main(plan, evidence)
+        is_plain = reached and past_main is None and not (options.calls or options.disassemble)
+        findings = judge(evidence, reached) if is_plain or is_long else []
+        if is_plain and not any(finding.at for finding in findings):
+            return Result(evidence, findings, True, main_is_guessed)
+        # Following calls is several times slower, which a long run can afford only where a stack is needed.
+        moments = {evidence.stop.moment.at, *(finding.at for finding in findings[:_STACKS_IN_LONG_RUN])}
+        follows_all = not is_long or (
+            (options.calls or options.disassemble) and evidence.trace.effort < _TOO_LONG_TO_LIST
+        )
+        closer = plan._replace(
+            past_main=past_main,
+            rehearse=True,
+            follow_calls=True,
+            follow_near=() if follows_all else tuple(moments),
+            keep_calls=options.calls and follows_all,
+            keep_blocks=options.disassemble and follows_all,
+        )
+        evidence = self._run(closer)
+        if not follows_all:
+            evidence.trace.cut_short.update(["calls"] * options.calls, ["blocks"] * options.disassemble)
         reached = _reached(plan, evidence)
         return Result(evidence, judge(evidence, reached), reached, main_is_guessed)
-
-    @staticmethod
-    def _is_worth_replay(evidence: Evidence) -> bool:
-        return evidence.stop.kind != "limit" or evidence.trace.effort < 30_000_000
 
     def _useful_part_of_main(self, plan: Plan, evidence: Evidence) -> int | None:
         """Some runtimes set up RAM or walk the tables from inside main. How far to go, if not as by default."""

@@ -71,6 +71,38 @@ def test_a_delay_is_skipped_yet_counted():
     assert report.instructions > 2_000_000_000
 
 
+@pytest.mark.parametrize("counter", ["volatile int i", "int i"])
+@pytest.mark.parametrize("length", ["3000", "3000 + (n & 1) * 100"], ids=["same", "varying"])
+def test_many_short_delays_count_as_if_they_had_run(counter, length):
+    delay = f'[[gnu::noipa]] void delay(int n) {{ for ({counter} = 0; i < n; i = i + 1) __asm volatile("nop"); }}'
+    few, some, many = (
+        trace(f"for (volatile int n = 0; n < {n}; n = n + 1) delay({length});", delay) for n in (2, 4, 160)
+    )
+    assert verdict(many) == (0, [])
+    assert many.instructions - few.instructions == 79 * (some.instructions - few.instructions)
+
+
+DELAY = "[[gnu::noipa]] void delay(uint32_t n) { for (uint32_t start = ticks; ticks - start < n;); }"
+
+
+def test_polling_with_a_delay_between_tries_is_proved():
+    report = trace(START_TICK % 9999 + "while (!result) delay(10);", TICK % "" + DELAY)
+    assert (verdict(report), report.findings[0].subjects) == ((1, ["hang"]), ("result",))
+
+
+@pytest.mark.parametrize(
+    ("loop", "in_handler"),
+    [
+        ("for (uint32_t since = ticks; !result && ticks - since < 900;) delay(10);", ""),
+        ("for (int waited = 0; !result && waited != 900; waited += 10) delay(10);", ""),
+        ("while (!result) delay(10);", "if (ticks == 900) result = 1;"),
+        ("while (!result) delay(10);", "result = ticks >> 10;"),
+    ],
+)
+def test_polling_that_does_end_is_no_hang(loop, in_handler):
+    assert verdict(trace(START_TICK % 9999 + loop, TICK % in_handler + DELAY)) == (0, [])
+
+
 def test_a_tick_handler_that_reads_the_timer_leaves_the_thread_its_turn():
     timer = "(*(volatile uint32_t *)0xE000E018)"
     report = trace(START_TICK % 9999 + f"while (ticks < 300) (void){timer};", TICK % f"result = {timer};")
@@ -99,6 +131,13 @@ def test_a_small_budget_gives_the_trace_so_far(budget):
     report = bootsim.trace(sample("hello"), "stm32f4", max_instructions=budget)
     assert (report.outcome, verdict(report)) == ("limit", (3, ["undecided"]))
     assert budget <= report.instructions <= budget + 4  # an IT block is never split
+
+
+def test_a_death_after_long_work_still_has_its_callers():
+    work = "[[gnu::noipa]] void step(int n) { result = result * 3 + n; }\n[[gnu::noipa]] void check() { abort(); }"
+    report = trace("for (int n = 0; n < 2000000; n++) step(n); check();", work)
+    assert report.instructions > 20_000_000
+    assert [frame.function for frame in report.errors[0].stack][1:3] == ["check()", "Board::Board()"]
 
 
 def test_without_a_main_the_final_loop_is_not_blamed():

@@ -124,6 +124,12 @@ def check_heap(evidence: Evidence) -> Iterator[Finding]:
     trace = evidence.trace
     for incident in trace.incidents:
         request = f"a request for {count(incident.value, 'byte')}"
+        if incident.kind == "heap-into-variable":
+            message = f"{request} is given memory that holds {listing(incident.names, 4)}"
+            details = [evidence.context(incident.moment), f"the heap starts at 0x{trace.heap_start:08x}"]
+            fixes = ["start the heap past the last RAM section, and make _sbrk return -1 at its end"]
+            yield evidence.finding(HEAP_EXHAUSTED, message, incident.names, incident.moment, "", details, fixes)
+            return
         if incident.kind in ("heap-into-stack", "heap-out-of-ram"):
             where = "into the stack" if incident.kind == "heap-into-stack" else "past the end of RAM"
             details = [

@@ -43,7 +43,9 @@ def judge(
     if wreck := next((cause for cause in causes if cause.rule in _WRECKING), None):
         moot = _ABOUT_OBJECTS | ({"data-not-copied", "bss-not-zeroed"} if wreck.rule == "stack-overflow" else set())
         findings = [f for f in findings if f.rule not in moot or f.at < wreck.at]
-        causes = [cause for cause in causes if cause in findings]
+    overrun = {name for cause in causes if cause.rule == "heap-exhausted" for name in cause.subjects}
+    findings = [f for f in findings if f.rule not in _ABOUT_OBJECTS or overrun.isdisjoint(f.subjects)]
+    causes = [cause for cause in causes if cause in findings]
     for index, finding in enumerate(findings):
         cause = next((c for c in reversed(causes) if c.at <= finding.at), None)
         if finding.rule == "bad-access" and cause:

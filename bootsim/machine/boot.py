@@ -123,6 +123,8 @@ class Boot:
         report_at = self.meter.spent + _SLICE
         while not chip.halted:
             effort, executed = chip.effort, chip.cpu.executed
+            if self.recorder.calls and not self.recorder.rehearsing:
+                self.recorder.calls.attend()
             left = 1 << 62 if max_instructions is None else max_instructions - executed
             if self.recorder.scope.kind == "main" and not self.recorder.rehearsing:
                 if scopes.instruction_horizon is not None:

@@ -8,6 +8,7 @@ from bootsim.machine.plan import Plan
 
 MAX_ACTIVATIONS = 200_000
 MAX_BLOCKS = 200_000
+_LEAD = 1_200_000  # instructions; more than the core runs at a stretch
 _MAX_DEPTH = 50_000
 _SWITCH_HELPERS = ("__gnu_thumb1_case", "__ARM_common_switch", "__ARM_switch")  # called, but never return there
 
@@ -25,7 +26,20 @@ class CallStack:
         self._interrupted: dict[tuple[int, int], Frame] = {}  # by the PC and SP to resume with
         self._frame = Frame(chip.cpu.get(PC), 0, armv7m.WORD, None)
         trace.followed_calls = True
-        chip.cpu.on_block(self._block)
+        self._moments = plan.follow_near
+        self._hook = None if self._moments else chip.cpu.on_block(self._block)
+
+    def attend(self) -> None:
+        """Between runs of the core. A long boot is followed only shortly before the moments that need a stack."""
+        now = self._cpu.executed
+        is_wanted = not self._moments or any(0 <= moment - now <= _LEAD for moment in self._moments)
+        if is_wanted == (self._hook is not None):
+            return
+        if self._hook is not None:
+            self._cpu.remove_hook(self._hook)
+        self._hook = self._cpu.on_block(self._block) if is_wanted else None
+        self._frame, self._last = Frame(self._cpu.get(PC), 0, armv7m.WORD, None), (0, 0, False)
+        self._chip.code.revisit_all()
 
     def _block(self, address: int, size: int) -> None:
         if self._cpu.about_to_pause:
@@ -102,7 +116,7 @@ class CallStack:
 
     def at(self, pc: int) -> Frame:
         """The calls in progress, with the core at an address that the block hook may not have seen yet."""
-        if not self._last[0] <= pc < self._last[1]:
+        if self._hook is not None and not self._last[0] <= pc < self._last[1]:
             self._arrive(pc)
         self._trim(self._cpu.get(SP), pc)
         return self._frame

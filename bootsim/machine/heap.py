@@ -92,7 +92,15 @@ class Heap:
             return
         stack.heap = range(old.start, end)
         sp = self._chip.cpu.get(SP)
-        if stack.floor <= old.start and old.stop <= sp < end:
+        hit = recorder.plan.image.symbols.objects_in(old.stop, end)
+        # A heap may well live in an array, but then it starts there and stays there.
+        if hit := [
+            variable
+            for variable in hit
+            if not variable.address - _HEADER <= old.start < variable.end or variable.size <= _HEADER
+        ]:
+            recorder.incident("heap-into-variable", end, size, tuple(variable.name for variable in hit[:100]))
+        elif stack.floor <= old.start and old.stop <= sp < end:
             recorder.incident("heap-into-stack", end, size)
         elif not self._chip.board.guessed and self._is_memory(old.stop - 1) and not self._is_memory(end - 1):
             recorder.incident("heap-out-of-ram", end, size)

@@ -9,7 +9,8 @@ from bootsim.machine.cpu import FP_REGISTERS
 
 _MAX_PERIOD = 160  # instructions
 _DECISIONS = armv7m.CONDITIONAL_BRANCH, armv7m.CBZ_OR_IT, armv7m.THROUGH_POINTER
-_WRAPS = (1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 0)  # where a counter of some width changes its flags
+_WORD_WRAPS = (1 << 31, 0)  # where a counter changes its flags
+_WRAPS = (1 << 7, 1 << 8, 1 << 15, 1 << 16, *_WORD_WRAPS)
 
 
 class Transfer(NamedTuple):
@@ -95,6 +96,8 @@ class Stepper(Observer):
     def _measure(self, steps: list[Step], period: int, sleeps: bool) -> Loop | None:
         memory_strides: dict[tuple[int, int], int] = {}
         limits: list[int] = []
+        codes = (self._twin.memory.read(step.registers[armv7m.PC], 4) for step in steps[:period])
+        wraps = _WORD_WRAPS if all(map(armv7m.WHOLE_WORDS.starts, codes)) else _WRAPS
         for first, second, third in zip(steps, steps[period : 2 * period], steps[2 * period :], strict=False):
             if (
                 not [t[:3] for t in first.transfers]
@@ -103,8 +106,8 @@ class Stepper(Observer):
             ):
                 return None
             values = [(*s.registers, *(t.value for t in s.transfers)) for s in (first, second, third)]
-            strides = [_signed(b - a) for a, b in zip(values[0], values[1], strict=True)]
-            if any(_signed(c - b) != stride for b, c, stride in zip(values[1], values[2], strides, strict=True)):
+            strides = [signed(b - a) for a, b in zip(values[0], values[1], strict=True)]
+            if any(signed(c - b) != stride for b, c, stride in zip(values[1], values[2], strides, strict=True)):
                 return None
             for transfer, stride in zip(first.transfers, strides[16:], strict=True):
                 if transfer.write and stride:
@@ -114,21 +117,37 @@ class Stepper(Observer):
                 _turns_until(v, stride, bound)
                 for v, stride in zip(values[0], strides, strict=True)
                 if stride
-                for bound in _WRAPS
+                for bound in wraps
             ]
             operands = armv7m.compared(code, first.registers), armv7m.compared(code, second.registers)
             if operands[0] and operands[1]:
                 gap, later_gap = (left - right & WORD for left, right in (operands[0], operands[1]))
                 limits += [
-                    _turns_until(gap, _signed(later_gap - gap), bound) for bound in (0, 1 << 31) if gap != later_gap
+                    _turns_until(gap, signed(later_gap - gap), bound) for bound in (0, 1 << 31) if gap != later_gap
                 ]
             elif armv7m.TESTS_BITS.starts(code) and _uses_changing_register(code, strides):
                 return None
-        strides = [_signed(b - a) for a, b in zip(steps[0].registers, steps[period].registers, strict=True)]
+        strides = [signed(b - a) for a, b in zip(steps[0].registers, steps[period].registers, strict=True)]
         return Loop(steps[:period], tuple(strides), memory_strides, min(limits, default=None), sleeps, False)
 
     def handler_may_end_wait(self, state: object, inputs: tuple[int, ...]) -> bool:
         """Whether the next interrupt's handler could do in a later run what it does not do now."""
+        if not (handler := self._step_handler(state)):
+            return True
+        decides, stores, registers = handler
+        if decides:
+            return bool(stores or registers)
+        feeds_input = any(t.address >> 2 == address >> 2 for t in stores for address in inputs)
+        return feeds_input or (bool(stores) and any(t.write and t.address in armv7m.SYSTEM_CONTROL for t in registers))
+
+    def tick_counters(self, state: object) -> list[int]:
+        """The words that the next interrupt's handler stores, if it does nothing else and decides nothing."""
+        decides, stores, registers = self._step_handler(state) or (True, [], [])
+        is_plain = not decides and not registers and all(store.size == 4 for store in stores)
+        return [store.address for store in stores] if is_plain else []
+
+    def _step_handler(self, state: object) -> tuple[bool, list[Transfer], list[Transfer]] | None:
+        """Whether it makes a decision, its stores to variables, and its uses of registers. None if there is more."""
         twin = self._twin
         twin.restore(state)
         twin.observer, self._transfers = self, []
@@ -146,16 +165,12 @@ class Stepper(Observer):
             twin.step()
         twin.cpu.remove_hook(hook)
         if len(twin.exceptions.active) > depth or twin.exceptions.most_urgent() not in (0, number):
-            return True  # there is more to it than was seen
+            return None
         stores = [t for t in self._transfers if t.write and not t.is_register and not 0 < sp - t.address <= 256]
-        registers = [t for t in self._transfers if t.is_register]
-        if decides:
-            return bool(stores or registers)
-        feeds_input = any(t.address >> 2 == address >> 2 for t in stores for address in inputs)
-        return feeds_input or (bool(stores) and any(t.write and t.address in armv7m.SYSTEM_CONTROL for t in registers))
+        return decides, stores, [t for t in self._transfers if t.is_register]
 
 
-def _signed(value: int) -> int:
+def signed(value: int) -> int:
     return (value + (1 << 31) & WORD) - (1 << 31)
 
 

@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     max_effort: int | None = None  # as `Chip.effort` counts; by default, what takes some seconds
     past_main: int | None = None  # instructions to run on for; by default, for a while if initializers have not run
     follow_calls: bool = False  # gives every event its call stack
+    follow_near: tuple[int, ...] = ()  # or only the events at these instruction counts
     keep_calls: bool = False  # and lists every call
     keep_blocks: bool = False  # and all the code executed
     keep_stores: bool = False  # lists every store to static storage

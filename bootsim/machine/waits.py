@@ -7,10 +7,12 @@ from bootsim import armv7m
 from bootsim.armv7m import WORD
 from bootsim.events import Wait
 from bootsim.machine.chip import Chip
-from bootsim.machine.cpu import CORE_REGISTERS, PC
+from bootsim.machine.cpu import PC
 from bootsim.machine.cycles import find_cycle
+from bootsim.machine.delays import Delays
 from bootsim.machine.loops import Loop, Step, Stepper, Transfer
 from bootsim.machine.memory import changed_spans
+from bootsim.machine.polling import find_endless_polling
 from bootsim.machine.solver import Solver
 from bootsim.machine.traps import find_trap
 
@@ -19,6 +21,7 @@ _GLANCE = 600  # instructions over which a wait must leave RAM nearly alone
 _FEW_TICKS, _MANY_TICKS = 20, 12_000  # interrupts that change nothing for the waiting code
 _LONG_PATIENCE, _LONGEST_LOOK = 150_000, 800_000  # effort before, and of, a look for a cycle of any length
 _TRAP_PATIENCE = 1_500_000  # effort before a look for a loop with no way out
+_DELAYS_BEFORE_POLL_LOOK = 3
 _LONGEST_FLOOD = 5_000  # interrupts in a row, as when a handler sends a buffer byte by byte
 _IDLE_CYCLES = 1 << 29  # for which threads may all sleep, with an interrupt enabled that we cannot raise
 _FOR_EVER = 1 << 33  # turns: every 32-bit counter has gone all the way round
@@ -29,6 +32,7 @@ class Waits:
         self._chip = chip
         self._may_loop_endlessly = may_loop_endlessly
         self._solver = solver
+        self._delays = Delays(chip)
         self._outer_hook: int | None = None
         self._outer_start: tuple[int, ...] = ()
         self._outer_transfers: dict[Transfer, None] = {}
@@ -50,6 +54,7 @@ class Waits:
         self._long_look_after = _LONG_PATIENCE
         self._trap_look_after = _TRAP_PATIENCE
         self._flood = 0
+        self._delays_ended, self._poll_look_after = 0, _DELAYS_BEFORE_POLL_LOOK
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -63,6 +68,8 @@ class Waits:
         chip = self._chip
         if chip.effort - self._quiet_from > self._trap_look_after and self._ends_in_trap():
             return
+        if self._delays_ended >= self._poll_look_after and self._ends_in_polling():
+            return
         if self._idling:
             self._idle(self._idling)
             return
@@ -74,6 +81,9 @@ class Waits:
             return
         self._finish_handlers(0)
         if self._is_flooded():
+            return
+        if (loop := self._delays.recall()) and loop.safe_turns is not None:
+            self._skip(loop, loop.safe_turns, budget)
             return
         is_still = self._patience < _PATIENCE or self._is_still()
         if chip.halted or chip.asleep or quiet_since != self._quiet_since:
@@ -87,6 +97,7 @@ class Waits:
             chip.pass_time((chip.cycles - self._quiet_since) // 4)
             self._look_again_in(_PATIENCE)
         elif loop and loop.safe_turns is not None:
+            self._delays.remember(loop)
             self._skip(loop, loop.safe_turns, budget)
         elif loop:
             self._wait_in(loop)
@@ -97,6 +108,20 @@ class Waits:
         if trap := 0 if self._may_loop_endlessly() else find_trap(self._chip):
             self._chip.halt("hang", wait=Wait((trap,), trap=trap))
         return bool(trap)
+
+    def _ends_in_polling(self) -> bool:
+        chip = self._chip
+        self._poll_look_after *= 8
+        self._finish_handlers(0)
+        if chip.halted or chip.exceptions.active or chip.exceptions.has_threads or chip.bus.next_event() is not None:
+            return False
+        counters = self._stepper.tick_counters(chip.save())
+        wait = find_endless_polling(chip, self._solver.trials, counters) if counters else None
+        if not wait or not all(map(chip.addresses.is_modelled, wait.registers)):
+            return False
+        if not self._may_be_woken(wait):
+            chip.halt("hang", wait=wait._replace(masks=(0,) * len(wait.registers), trap=find_trap(chip)))
+        return True
 
     def _is_flooded(self) -> bool:
         """Whether interrupts leave the code under them no turn. Looking at a loop would give it one."""
@@ -170,17 +195,11 @@ class Waits:
         due = chip.next_event()
         turns = min(safe_turns - 2, budget // period, WORD if due is None else (due - chip.cycles) // period)
         self._patience = _PATIENCE // 2
-        self._look_again_in(8 * period)
+        # By then an outer loop is well into its next delay.
+        self._look_again_in(_PATIENCE // 4 if turns <= 0 else 8 * period + _GLANCE // 4)
         if turns <= 0:
-            self._look_again_in(_PATIENCE // 4)
             return
-        for register, stride in zip(CORE_REGISTERS, loop.register_strides, strict=True):
-            if stride:
-                chip.cpu.set(register, chip.cpu.get(register) + turns * stride)
-        for (address, size), stride in loop.memory_strides.items():
-            value = int.from_bytes(chip.memory.read(address, size), "little") + turns * stride
-            chip.memory.write(address, (value & (1 << size * 8) - 1).to_bytes(size, "little"))
-        chip.count_as_executed(turns * period)
+        self._delays.skip(loop, turns)
         code, all_turns, instructions = (
             self._skipped if self._skipped[0] == set(loop.code) else (frozenset(loop.code), 0, 0)
         )
@@ -252,6 +271,7 @@ class Waits:
         """An outer loop may lead straight back in, and then it is a new wait that only looks the same."""
         if len(self._chip.exceptions.active) == self._depth:
             self._ticks = 0
+            self._delays_ended += 1
 
     def _read_inputs(self, loop: Loop) -> list[bytes]:
         return [self._chip.memory.read(address, 4) for address in _variables(loop)]

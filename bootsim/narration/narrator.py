@@ -28,7 +28,7 @@ def narrate(evidence: Evidence, report: Report, options: Options) -> History:
     omissions = outline.omissions
     if ledger.left_out:
         omissions.append(f"{count(ledger.left_out, 'variable is', 'variables are')} not listed")
-    if not evidence.trace.followed_calls:
+    if not evidence.trace.activations:
         omissions.append("calls are not shown: the run was too long to follow them")
     search = search_folders(evidence.image.path, [Path(folder) for folder in options.source_dirs])
     variables = tuple(ledger.variables.values())
