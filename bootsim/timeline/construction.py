@@ -1,8 +1,10 @@
 """Which of a variable's writes, if any, is its construction. docs/construction.md gives the reasoning."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from bootsim.events import Access, Call, Scope
@@ -243,7 +245,9 @@ class Judge:
             is_set_once = sum(use.access.written is not None for use in uses) == 1
             if not (is_set_once and stores_computed_value(self._image, writes[-1].pc)):
                 return True
-        if _sets_a_few(construction):
+        if _sets_a_few(construction) and (
+            any(self._also_stored(construction)) or not stores_computed_value(self._image, writes[-1].pc)
+        ):
             return True
         own = {write.address for write in writes}
         by_scope: dict[Scope, dict[int, bool]] = {}
@@ -293,7 +297,7 @@ class Judge:
                 made = self._build(
                     variable, chosen, candidates, (reason, *self._hallmarks(variable, chosen)), "declared"
                 )
-                if marked or declared.is_const or not self._seems_alive(made, chosen, uses):
+                if marked or declared.is_const or not self._seems_alive(declared, made, chosen, uses):
                     return made
         guess = self.provisional(variable, unplaced, uses)
         needs_unit = guess and self._origins.is_compilers(guess.scope) and not variable.weak
@@ -301,15 +305,24 @@ class Judge:
             return None
         return guess._replace(confidence="possible") if self._is_out_of_turn(declared, guess) else guess
 
-    def _seems_alive(self, made: Construction, chosen: Candidate, uses: list[Use]) -> bool:
+    def _seems_alive(self, declared: Variable, made: Construction, chosen: Candidate, uses: list[Use]) -> bool:
         """A constexpr constructor may exist as code too, for other objects of the class."""
         variable = made.variable
-        is_lone_link = len({write.address for write in made.writes}) == 1 and self.is_address(_word(made.writes[-1]))
-        if is_lone_link and uses[0].access.at < made.at:
+        if any(self._image.read(variable.address, variable.size)) or self._counts_on_zero(chosen):
             return True
-        return (
-            any(self._image.read(variable.address, variable.size)) or _sets_a_few(made) or self._counts_on_zero(chosen)
-        )
+        if len({write.address for write in made.writes}) == 1 and uses[0].access.at < made.at:
+            node = self._symbols.object_at(_word(made.writes[-1]))
+            if node and any(use.access.written for use in self._uses.get(node, ())):  # `next = head; head = this`
+                return True
+        others = (self._image.debug.variable(other) for other in self._also_stored(made))
+        return _sets_a_few(made) and any(other and other.type_name == declared.type_name for other in others)
+
+    def _also_stored(self, made: Construction) -> Iterator[Symbol]:
+        """The other variables that its initializer is the first to store to."""
+        span = made.scope.start, made.scope.end or 1 << 62
+        start, end = (bisect_left(self._first_writes, at, key=itemgetter(0)) for at in span)
+        others = (self._first_writes[index][1] for index in range(start, end))
+        return (other for other in others if other != made.variable)
 
     def _without_neighbours(self, declared: Variable, candidate: Candidate) -> Candidate:
         """The optimiser may move a use from the definition above right up to the construction."""
@@ -330,7 +343,7 @@ class Judge:
         """A file initialises from top to bottom, so a store after those to an object below is that one's doing."""
         if not self._origins.is_merged(guess.scope) or declared.has_runtime_constructor or not declared.line:
             return False
-        index = bisect_left(self._first_writes, guess.at, key=lambda first: first[0])
+        index = bisect_left(self._first_writes, guess.at, key=itemgetter(0))
         for _, other in self._first_writes[max(index - 2, 0) : index]:
             below = self._image.debug.variable(other)
             if below and below.has_runtime_constructor and below.file == declared.file == declared.unit:

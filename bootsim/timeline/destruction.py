@@ -55,6 +55,10 @@ class Destructions:
                 continue
             if raw.startswith("__dtor_"):  # Clang's, with -fno-use-cxa-atexit
                 ours = own if raw.removeprefix("__dtor_") == variable.raw else []
+            elif (
+                declared and declared.type_name.endswith("]") and self._registered_after.get(scope.function) == variable
+            ):
+                ours = own
             elif declared and self._image.debug.frames(own[0].pc)[0].line:
                 ours = [access for access in own if self._is_in_destructor_of(declared, access)]
             else:
@@ -67,7 +71,10 @@ class Destructions:
         frames = self._image.debug.frames(access.pc)
         name = re.split(r"[<\[ ]", declared.type_name)[0].rpartition("::")[2]
         outermost = next((frame.function for frame in reversed(frames) if "::~" in frame.function), "")
-        return f"::~{name}(" in outermost and is_on_lines_of(self._image.debug, declared, [access.pc]) is not False
+        placed = is_on_lines_of(self._image.debug, declared, [access.pc])
+        if placed and outermost and not declared.shares_line:
+            return True
+        return placed is not False and f"::~{name}(" in outermost
 
     @cached_property
     def _direct_at_exit(self) -> dict[Scope, dict[Symbol, list[Access]]]:

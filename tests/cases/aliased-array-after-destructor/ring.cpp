@@ -1,0 +1,3 @@
+#include "ring.h"
+
+Small rings[3];

@@ -1,0 +1,5 @@
+#include "uart.h"
+
+volatile int strap = 9600;
+Uart::Uart() : baud_(strap) {}
+Uart uart;
