@@ -156,8 +156,8 @@ class Assumption(NamedTuple):
 
 
 IncidentKind = Literal[
-    "flash-write", "null-read", "lost-write", "stack-into-variable", "stack-into-heap", "heap-into-stack", "heap-into-variable",
-    "heap-out-of-ram", "allocation-failed", "allocation-retried", "throw",
+    "flash-write", "null-read", "lost-write", "stack-into-variable", "stack-into-heap", "heap-into-stack",
+    "heap-into-variable", "heap-out-of-ram", "allocation-failed", "allocation-retried", "throw",
 ]  # fmt: skip
 
 

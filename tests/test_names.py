@@ -54,3 +54,7 @@ def test_a_name_that_would_grow_without_end_stays_mangled():
 def test_a_symbol_is_found_by_its_readable_name(name, raw):
     symbols = load_image(SAMPLES / "lessons/static-init-order/first-use.elf").symbols
     assert symbols.find(name) == symbols.addresses[raw]
+
+
+def test_a_structured_binding_is_named_by_its_parts():
+    assert readable("_ZDC5width6heightE") == "[width, height]"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from labelled import sample_labels
-from toolchain import build
+from toolchain import SAMPLES, build
 
 
 @pytest.mark.parametrize("label", sample_labels(), ids=str)
@@ -55,3 +55,8 @@ def test_until_a_symbol_stops_there(bootsim_command):
 def test_the_readme_shows_todays_report(bootsim_command, request):
     readme = (request.config.rootpath / "README.md").read_text(encoding="utf-8")
     assert bootsim_command("trace", "sample:null-vptr").out in readme
+
+
+def test_a_vtable_in_flash_at_address_0_is_named(bootsim_command):
+    elf = build(SAMPLES / "null-vptr", "cortex-m0")
+    assert "vtable for TempSensor" in " ".join(bootsim_command("trace", elf, "--board", "cortex-m0").out.split())

@@ -186,9 +186,11 @@ class Evidence:
         if len(data) not in (1, 2, 4, 8):
             return data[:8].hex(" ") + (" ..." if len(data) > 8 else "")
         number = int.from_bytes(data, "little")
+        table = self.lifetimes.judge.vtable_at(number) if len(data) == 4 else None
+        # Where flash starts at 0 any small number may be an address, but hardly that of a vtable's first slot.
+        if table and (number > 0xFFFF or number == table.address + 8):
+            return table.name
         if len(data) == 4 and number > 0xFFFF:
-            if table := self.lifetimes.judge.vtable_at(number):
-                return table.name
             target = self.symbols.object_at(number) or self.symbols.function_starts.get(number - 1)
             if target and number - target.address < 2:
                 return f"&{target.name}"

@@ -136,7 +136,7 @@ def check_heap(evidence: Evidence) -> Iterator[Finding]:
                 evidence.context(incident.moment),
                 f"the block ends at 0x{incident.address:08x}, and _sbrk allows it",
             ]
-            fixes = HEAP_EXHAUSTED.fixes[::2]
+            fixes = list(HEAP_EXHAUSTED.fixes[::2])
             yield evidence.finding(
                 HEAP_EXHAUSTED, f"{request} grows the heap {where}", (), incident.moment, "", details, fixes
             )

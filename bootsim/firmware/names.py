@@ -28,6 +28,8 @@ def readable(raw: str) -> str:
     name = without_clone_suffix(raw) or raw
     if not name.startswith("_Z") or _may_explode(name):
         return name
+    if name.startswith("_ZDC") and (names := _bound_names(name[4:-1])):  # which older demanglers do not know
+        return f"[{', '.join(names)}]"
     text = re.sub(r"\[abi:\w+\]", "", _demangle(name)[:_MAX_LENGTH])
     return _as_rust_path(text) if name[-20:-17] == "17h" else text
 
@@ -41,6 +43,16 @@ def without_parameters(name: str) -> str:
         if not depth:
             return head[:index]
     return name
+
+
+def _bound_names(text: str) -> list[str]:
+    """Those of a structured binding, each after its length (Itanium C++ ABI, 5.1.2)."""
+    names = []
+    while length := re.match(r"\d{1,4}", text):
+        end = length.end() + int(length[0])
+        names.append(text[length.end() : end])
+        text = text[end:]
+    return [] if text else names
 
 
 def _may_explode(name: str) -> bool:

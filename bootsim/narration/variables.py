@@ -97,10 +97,8 @@ class Ledger:
 
 
 def value_text(evidence: Evidence, data: bytes) -> str:
-    """As a finding would put it, but with vtables in low flash, and the text that a pointer leads to."""
+    """As a finding would put it, but with the text that a pointer leads to."""
     word = int.from_bytes(data, "little") if len(data) == 4 else 0
-    if table := evidence.lifetimes.judge.vtable_at(word):
-        return table.name
     text = evidence.value(data)
     string = re.match(rb"([ -~]{2,40})\0", evidence.image.read(word, 41)) if text.startswith("0x") else None
     return f'{text} "{string[1].decode()}"' if string else text
