@@ -2,6 +2,7 @@
 
 from bootsim.checks import (
     aborts,
+    before_ram,
     expectations,
     faults,
     hangs,
@@ -19,7 +20,7 @@ from bootsim.errors import InputError, did_you_mean
 RULES = {
     rule.name: rule
     for module in (
-        *(layout, ram_init, tables, lifetime, aborts, faults, memory_use, quiet_losses, hangs),
+        *(layout, ram_init, before_ram, tables, lifetime, aborts, faults, memory_use, quiet_losses, hangs),
         *(undecided, expectations),
     )
     for rule in vars(module).values()

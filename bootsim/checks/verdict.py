@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bootsim.checks import aborts, hangs, layout, lifetime, memory_use, quiet_losses, ram_init, tables
+from bootsim.checks import aborts, before_ram, hangs, layout, lifetime, memory_use, quiet_losses, ram_init, tables
 from bootsim.checks.evidence import Evidence
 from bootsim.checks.finding import Finding
 
@@ -10,7 +10,7 @@ _CHECKS = (
     layout.check_vector_table,
     layout.check_layout,
     ram_init.check_ram_setup,
-    ram_init.check_early_use,
+    before_ram.check_early_use,
     tables.check_not_run,
     tables.check_twice,
     lifetime.check_early_uses,

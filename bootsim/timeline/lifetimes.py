@@ -8,7 +8,8 @@ from bootsim.events import Access, Call, Scope, Trace
 from bootsim.firmware.dataflow import call_at, flows
 from bootsim.firmware.image import Image
 from bootsim.firmware.symbols import Symbol
-from bootsim.timeline.construction import Candidate, Construction, Judge
+from bootsim.timeline.candidates import Candidate
+from bootsim.timeline.construction import Construction, Judge
 from bootsim.timeline.definitions import is_on_lines_of, side_of
 from bootsim.timeline.destruction import Destructions
 from bootsim.timeline.ram import RamSetup
