@@ -80,8 +80,8 @@ class CandidateFinder:
         vptr = next((index for index in range(start, len(run)) if self.vtable_at(stored_word(run[index]))), None)
         if any(self.vtable_at(stored_word(earlier)) for earlier in run[:start]):
             return None
-        is_wiped = _is_wiped(run[0], [*run[start:], access])
-        return vptr if vptr is not None else start if run[0].written is None or is_wiped else None
+        wiped = is_wiped(run[0], [*run[start:], access])
+        return vptr if vptr is not None else start if run[0].written is None or wiped else None
 
     def _candidate(self, variable: Symbol, run: list[Access]) -> list[Candidate]:
         writes = [access for access in run if access.written is not None and self._is_on_behalf(access, variable)]
@@ -123,6 +123,12 @@ class CandidateFinder:
     def vtable_at(self, address: int) -> Symbol | None:
         table = self._symbols.object_at(address - 1)
         return table if table and table.raw.startswith("_ZTV") else None
+
+
+def is_wiped(write: Access, later: list[Access]) -> bool:
+    """Members are initialised from first to last, so a store ahead of the first's, then zeroed, is out of place."""
+    zeroed = any(other.address == write.address and other.written and not any(other.written) for other in later)
+    return zeroed and any(write.written or b"") and later[0].address < write.address
 
 
 def stored_word(write: Access) -> int:

@@ -13,7 +13,7 @@ from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.image import Image
 from bootsim.firmware.names import guard_of, is_constructor
 from bootsim.firmware.symbols import Symbol
-from bootsim.timeline.candidates import Candidate, CandidateFinder, stored_word
+from bootsim.timeline.candidates import Candidate, CandidateFinder, is_wiped, stored_word
 from bootsim.timeline.definitions import is_on_lines_of, side_of
 from bootsim.timeline.uses import Origins, Use
 
@@ -75,7 +75,7 @@ class Judge(CandidateFinder):
             return first
         for later in candidates[1:]:
             is_whole = _size(later) > max(variable.size - 4, _size(first)) and self.redoes(first, later)
-            is_apart = later.scope is not first.scope or _is_wiped(first.writes[0], later.writes)
+            is_apart = later.scope is not first.scope or is_wiped(first.writes[0], later.writes)
             if is_whole and (is_apart or self._others_are_made_between(variable, first, later)):
                 return later
         return first
@@ -292,12 +292,6 @@ class Judge(CandidateFinder):
                 done.update(write.address for write in later.writes)
         blind = ("that initializer overwrites it without reading it first",)
         return Construction(variable, chosen.scope, chosen.at, writes, evidence or blind, confidence, tuple(filled))
-
-
-def _is_wiped(write: Access, later: list[Access]) -> bool:
-    """Members are initialised from first to last, so a store ahead of the first's, then zeroed, is out of place."""
-    zeroed = any(other.address == write.address and other.written and not any(other.written) for other in later)
-    return zeroed and any(write.written or b"") and later[0].address < write.address
 
 
 def _size(candidate: Candidate) -> int:
