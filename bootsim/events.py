@@ -119,7 +119,7 @@ class Wait(NamedTuple):
     registers: tuple[int, ...] = ()  # peripheral registers that it reads
     sleeping: bool = False
     interrupts_taken: int = 0  # while it waited
-    masks: tuple[int, ...] = ()  # for each register, the bits that would end the wait, if known
+    masks: tuple[int, ...] = ()  # for each register, the bits that would end the wait; all, if that is not known
     turns: int = 1  # after which all is as it was
     trap: int = 0  # an address in a loop, perhaps of a caller, whose code has no way out
     flooded_by: int = 0  # an exception that is pending again each time that its handler returns
@@ -211,6 +211,7 @@ class Trace:
         self.has_target = True  # False if it was to stop at main, and there is no such function
         self.resets = 0  # that the firmware asked for before the boot traced here
         self.scopes: list[Scope] = []
+        self.startup_blocks: list[tuple[int, int]] = []  # when and where startup code first ran, if main is unknown
         self.sections: list[Section] = []  # those watched
         self.merged_bytes = 0
         self.accesses: list[Access] = []

@@ -104,8 +104,13 @@ def _assumptions(result: Result) -> Iterator[Assumption]:
         yield Assumption(f"the vector table is {evidence.choice.vector_note}", address=evidence.choice.vector_table)
     if result.main_is_guessed and evidence.main:
         address = evidence.main.function
-        text = f"the image has no symbol for main, so the function at 0x{address:08x} was taken for it"
+        function = evidence.symbols.function_at(address)
+        text = f"the image has no symbol for main, so {evidence.symbols.function_name(address)} was taken for it"
+        if function and function.address != address:
+            text = f"main is inlined into {function.name}, and was taken to start at 0x{address:08x}"
         yield Assumption(text, evidence.main.start, address=address)
+    if evidence.board.guessed and any(assumption.value is not None for assumption in evidence.trace.assumptions):
+        yield Assumption("the chip's registers do as the firmware expects; only with --board are such waits checked")
     if evidence.trace.resets and evidence.stop.kind != "reset":
         yield Assumption(f"the firmware reset itself {evidence.trace.resets} times; this is the boot after that")
     for moment, address, text, value in evidence.trace.assumptions:

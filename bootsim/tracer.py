@@ -18,6 +18,7 @@ from bootsim.firmware.tables import read_tables
 from bootsim.machine.boot import run_boot
 from bootsim.machine.plan import Plan, Stub
 from bootsim.options import Options
+from bootsim.timeline.guessed_main import guess_main
 
 _SET_UP_IN_MAIN = 400_000  # instructions that main gets to set up RAM itself
 _LONG_RUN, _TOO_LONG_TO_LIST = 6_000_000, 30_000_000  # effort
@@ -104,30 +105,8 @@ class Tracer:
         return max(max(ends, default=0) - main.start, 0)
 
     def _guess_main(self, plan: Plan) -> int | None:
-        """With no symbol for it, main is the first call after all the set-up that the startup code itself makes."""
         evidence = self._run(plan._replace(max_effort=_SEARCH_FOR_MAIN))
-        scopes = evidence.trace.scopes
-        if evidence.stop.moment.scope.kind == "initializer" or (evidence.story.not_run[:1] and len(scopes) > 1):
-            return None
-        ready_at = max(
-            [evidence.ram.finished_at, *(scope.end or 0 for scope in scopes[1:] if scope.kind == "initializer")]
-        )
-        later = [
-            call
-            for call in scopes[0].calls
-            if call.start > ready_at and (not call.outer or call.outer.start < ready_at)
-        ]
-        if not later or not ready_at:
-            return None
-        # Either main never returns, or the call after it, to exit, does not.
-        last = later[-1]
-        is_exit = (
-            len(later) > 1
-            and later[-2].end is not None
-            and last.start - later[-2].end <= 2
-            and evidence.stop.kind == "exit"
-        )
-        return later[-2].function if is_exit else last.function
+        return guess_main(self._image, evidence.trace, evidence.ram.finished_at, bool(real_unrun(evidence)))
 
 
 def _reached(plan: Plan, evidence: Evidence) -> bool:

@@ -1,7 +1,7 @@
 """Waits, delays and unknown hardware: what gets through, what is a hang, and what stays undecided."""
 
 import pytest
-from toolchain import build, sample
+from toolchain import CASES, build, compiler, sample
 
 import bootsim
 
@@ -144,7 +144,7 @@ def test_without_a_main_the_final_loop_is_not_blamed():
     reset = 'void Reset_Handler(void) { for (;;) __asm volatile("wfi"); }'
     report = bootsim.trace(build({"reset.c": reset}, "cortex-m0"), "cortex-m0")
     assert verdict(report) == (3, ["undecided"])
-    assert "--until" in report.findings[0].fixes[0]
+    assert "--until" in report.findings[0].fixes[1]
 
 
 def test_a_generic_board_still_sees_null_calls_and_runaway_stacks():
@@ -152,3 +152,72 @@ def test_a_generic_board_still_sees_null_calls_and_runaway_stacks():
     source = "volatile int s; int f(int n) { int r = f(n + 1); s = r; return r + s; } int a = f(0); int main() {}"
     report = bootsim.trace(build({"main.cpp": source}))
     assert (report.outcome, report.errors[0].rule) == ("fault", "stack-overflow")
+
+
+RESET = (
+    """#include "%s/common.h"
+__attribute__((noinline)) void clocks(void) { %%s }
+void Reset_Handler(void) {
+    enable_fpu();
+    copy_data();
+    %%s
+    clocks();
+    for (const Initializer *entry = __init_array_start; entry %%s __init_array_end; entry++) (*entry)();
+    main();
+}
+"""
+    % CASES
+)
+SERIAL = {
+    "serial.h": "struct Serial { Serial(); void put(char); int sent; }; extern Serial serial;",
+    "serial.cpp": """#include "registers.h"
+#include "serial.h"
+Serial::Serial() : sent(0) { RCC_APB1ENR = RCC_USART2EN; USART2_CR1 = USART_UE | USART_TE; }
+void Serial::put(char c) { while (!(USART2_SR & USART_TXE)); USART2_DR = c; sent++; }
+Serial serial;""",
+    "log.cpp": """#include "serial.h"
+struct Log { Log() { serial.put('a'); serial.put('b'); } } logger;
+volatile int spins;
+int main() { for (;;) spins = spins + 1; }""",
+}
+
+
+def own_startup(clocks="BARRIER();", zeroing="zero_bss();", bound="<", files=SERIAL, **options):
+    return build({"reset.c": RESET % (clocks, zeroing, bound), **files}, **options)
+
+
+def test_a_main_that_lto_inlined_is_found():
+    reset = (RESET % ("BARRIER();", "zero_bss();", "<")).replace("void Reset_Handler", 'extern "C" void Reset_Handler')
+    reset = reset.replace("__attribute__((noinline))", "int main();\n[[gnu::noinline]]")
+    reset += '[[gnu::used, gnu::section(".isr_vector")]] void *const vectors[] = {_estack, (void *)Reset_Handler};'
+    options = {"variant": "gcc-lto", "flags": "-O2", "startup": "reset.cpp", "sources": ["serial.cpp", "log.cpp"]}
+    report = bootsim.trace(build({"reset.cpp": reset, **SERIAL}, **options), "stm32f4")
+    assert (report.outcome, report.errors) == ("main", ())
+    assert [a.text.partition(",")[0] for a in report.assumptions] == ["main is inlined into Reset_Handler"]
+
+
+def test_a_hang_on_the_way_is_not_taken_for_a_main_without_a_symbol(tmp_path):
+    compiler.run_tool(["arm-none-eabi-strip", "-o", tmp_path / "a.elf", own_startup("while (!(RCC_CR & RCC_HSERDY));")])
+    assert verdict(bootsim.trace(tmp_path / "a.elf", "stm32f4")) == (1, ["hang"])
+
+
+def test_a_status_flag_that_was_only_waited_for_excuses_no_later_fault():
+    report = bootsim.trace(own_startup(bound="<="), "stm32f4")
+    assert (report.outcome, report.exit_status) == ("fault", 1)
+
+
+def test_a_zeroing_loop_that_never_ends_uses_no_object():
+    report = bootsim.trace(own_startup(zeroing="for (volatile uint32_t *p = _sbss; p < _ebss;) *p = 0;"), "stm32f4")
+    assert verdict(report) == (1, ["hang"])
+
+
+def test_a_hang_in_a_method_of_an_unconstructed_object_says_so():
+    files = {name: SERIAL[name] for name in ("serial.h", "log.cpp", "serial.cpp")}
+    (error,) = bootsim.trace(own_startup(files=files), "stm32f4").errors
+    assert "uses serial, which is not constructed yet" in error.details[-1]
+
+
+def test_code_linked_at_the_alias_of_flash_reads_its_own_constants():
+    memory = "MEMORY { FLASH (rx) : ORIGIN = 0, LENGTH = 64K\n RAM (rwx) : ORIGIN = 0x20000000, LENGTH = 16K }"
+    report = bootsim.trace(own_startup(files={**SERIAL, "stm32f4.ld": memory}), "stm32f4")
+    assert verdict(report) == (0, ["order-dependence"])

@@ -51,9 +51,34 @@ def check_early_uses(evidence: Evidence) -> Iterator[Finding]:
     found = (
         _early_use(evidence, construction, uses)
         for construction in evidence.lifetimes.constructions
-        if not (construction.scope.rehearsed and never_walked) and (uses := evidence.lifetimes.early_uses(construction))
+        if not (construction.scope.rehearsed and never_walked)
+        and (uses := [use for use in evidence.lifetimes.early_uses(construction) if _is_set_up(evidence, use)])
     )
     return islice(filter(None, found), MAX_FINDINGS)
+
+
+def _is_set_up(evidence: Evidence, access: Access) -> bool:
+    """Until RAM is, startup code that touches a variable is setting it up, or using it before that."""
+    setup = evidence.ram.section_at(access.address)
+    return access.scope.kind != "startup" or not setup or setup.kind == "optional" or not setup.wrong_bytes
+
+
+def blame_order(evidence: Evidence, death: Finding) -> Finding:
+    """An object may be what sets up the hardware that its methods wait for, without their touching its members."""
+    scope = evidence.stop.moment.scope
+    call = scope.calls[-1] if scope.kind == "initializer" and scope.calls else None
+    ran_on = call.argument if call and (call.end is None or call.end >= evidence.stop.moment.at) else None
+    needed = [
+        d.construction for d in evidence.dependencies if d.access.scope.resumed and d.construction.scope.rehearsed
+    ]
+    waiting = (c for c in evidence.lifetimes.constructions if c.scope.rehearsed and not c.scope.resumed)
+    construction = next((c for c in waiting if c in needed or c.variable.address == ran_on), None)
+    if not construction or death.severity != "error":
+        return death
+    name, maker = construction.variable.name, evidence.scope_name(construction.scope)
+    detail = f"this initializer uses {name}, which is not constructed yet: {maker} would do that"
+    fix = f"if {name}'s constructor sets up what is missing, {_FIRST_USE}"
+    return death._replace(details=(*death.details, detail), fixes=(fix, *death.fixes))
 
 
 def _is_harmful(construction: Construction, access: Access) -> bool:

@@ -19,6 +19,10 @@ UNDECIDED = Rule(
     ),
     "note",
 )
+_NO_MAIN = (
+    "if main is inlined, build with -g or mark it __attribute__((noinline))",
+    "say where to stop with --until SYMBOL or --until 0xADDRESS",
+)
 
 
 def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | None:
@@ -43,7 +47,7 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
         message = f"the firmware calls {missing}, which is not in the image"
     elif death and death.rule == "hang" and not death.subjects and not trace.has_target and _is_set_up(evidence):
         message = f"{death.message}; the image has no function main, so that may be the program's own end"
-        return evidence.finding(UNDECIDED, message, (), stop.moment, fixes=["say where to stop with --until SYMBOL"])
+        return evidence.finding(UNDECIDED, message, (), stop.moment, fixes=_NO_MAIN)
     elif (
         death
         and death.rule in ("hang", "abort", "reset-loop", "bad-access")
@@ -60,6 +64,7 @@ def diagnose_undecided(evidence: Evidence, death: Finding | None) -> Finding | N
     fixes = [
         *(f"put the value that the chip would give in a board file, in a line like: {line}" for line in lines),
         f"make the function return at once: --stub {stub.raw}" if stub and stop.kind == "stuck" else "",
+        "if main never returns, leave out --until exit" if stop.kind == "limit" and evidence.main else "",
         UNDECIDED.fixes[2] if stop.kind == "limit" else "",
         "add that code with --load, or pass over its caller with --stub" if stop.kind == "fault" and not lines else "",
     ]

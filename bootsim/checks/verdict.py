@@ -57,6 +57,8 @@ def judge(
         kept.insert(place, f"result: {death.message}")
         findings[findings.index(cause)] = cause._replace(details=tuple(kept))
         death = death._replace(severity="note", consequence_of=cause.rule)
+    elif death and death.rule in _COLLATERAL:
+        death = lifetime.blame_order(evidence, death)
     return sorted([*findings, *filter(None, [death])], key=lambda finding: _SEVERITIES.index(finding.severity))
 
 

@@ -166,12 +166,14 @@ class Boot:
         trace.effort = self.meter.spent if self.is_spent else chip.effort
         trace.has_target = self._plan.main is not None or self._plan.target is not None
         trace.instruction = chip.memory.read(moment.pc, 4)
-        trace.unknown_reads = self._solver.unknown_reads_before(self._last_progress)
+        recent = self._solver.unknown_reads_before(self._last_progress) if halt.kind != "reached" else []
+        trace.unknown_reads = list(filter(self._solver.may_be_to_blame, recent))
         used = {address for scope in trace.scopes for address in scope.registers_used}
         trace.register_names = {address: chip.addresses.describe(address) for address in used}
         wait = halt.wait
         for address, mask in zip(wait.registers, wait.masks, strict=False) if wait else ():
-            trace.wait_reasons[address] = chip.addresses.explain_wait(address, mask)
+            needs_several = wait and wait.registers[1:] and not any(wait.masks)
+            trace.wait_reasons[address] = chip.addresses.explain_wait(address, armv7m.WORD if needs_several else mask)
         for address in (*(wait.registers if wait and halt.kind == "stuck" else ()), *trace.unknown_reads):
             trace.board_lines[address] = chip.bus.board_line(address, chip.bus.read(address, 4))
 

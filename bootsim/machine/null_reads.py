@@ -19,7 +19,8 @@ class NullReads:
         region = chip.board.region_at(0)
         if region and region.kind == "flash":
             table = recorder.plan.image.symbols.object_at(0)
-            extent = 0x400 if region.start else max(table.size if table else 0, _SYSTEM_VECTORS)
+            is_linked_here = not region.start or recorder.plan.image.section_at(0) is not None
+            extent = max(table.size if table else 0, _SYSTEM_VECTORS) if is_linked_here else 0x400
             chip.cpu.on_access(self._read, 0, min(extent, 0x400), writes=False)
 
     def _read(self, _: bool, address: int, size: int, __: int) -> None:

@@ -82,6 +82,12 @@ class Scopes:
         if address in self._landmarks:
             self._landmarks[address](address)
         scope = self._recorder.scope
+        if (
+            self._plan.main is None
+            and scope.kind == "startup"
+            and len(self._recorder.trace.startup_blocks) < _MAX_CALLS
+        ):
+            self._recorder.trace.startup_blocks.append((self._cpu.executed, address))
         if (scope.kind != "startup" or not self._reached_main) and scope.kind != "main":
             self._track_calls(scope, address, code)
 

@@ -113,15 +113,35 @@ class Solver:
         return True
 
     def awaited_bits(self, address: int, size: int) -> int:
-        """The bits of a register, any one of which would end the wait."""
+        """The bits of a register, any one of which would end the wait; failing that, some that would together."""
         if address >= 0xE000_0000:
             return 0
         question, current = self.trials.polling(address, size), self._chip.bus.read(address, size)
-        flips = (Guess(1 << bit, ~current & 1 << bit) for bit in range(size * 8))
-        return sum(flip.mask for flip in flips if not self.trials.run(question, flip, 10 * _TRIAL).still_polls)
+        bits = [1 << bit for bit in range(size * 8)]
+
+        def ends_wait(flipped: int) -> bool:
+            return not self.trials.run(question, Guess(flipped, ~current & flipped), 10 * _TRIAL).still_polls
+
+        if single := sum(filter(ends_wait, bits)):
+            return single
+        fields_then_flags = (*(3 * bit for bit in bits[:-1]), sum(bits) & ~current)
+        needed = next(filter(ends_wait, fields_then_flags), 0)
+        for bit in bits:
+            if needed & bit and ends_wait(needed & ~bit):
+                needed &= ~bit
+        return needed
 
     def unknown_reads_before(self, at: int) -> list[int]:
         return [address for address in self._unknown_reads if self._last_read[address] >= at - _SHORTLY_BEFORE]
+
+    def may_be_to_blame(self, address: int) -> bool:
+        """A register that was only waited on, and ended the wait at once, did not choose what came after."""
+        question = self._unknown_reads[address].question
+        current = self._chip.bus.read(address, question.size)
+        opposite = Guess((1 << question.size * 8) - 1, ~current & (1 << question.size * 8) - 1)
+        return (
+            self.trials.run(question, None, _OUTLOOK).waits or not self.trials.run(question, opposite, _OUTLOOK).waits
+        )
 
     def avoid(self, pc: int, at: int) -> Hindsight | None:
         """A value of a register read shortly before, with which the firmware would not have come to grief at `pc`."""
@@ -131,7 +151,7 @@ class Solver:
                 continue
             current = self._chip.bus.read(address, question.size)
             if guess := self._best_guess(
-                question, current, known, lambda t: t.arrived or not (t.trapped or t.reached(pc))
+                question, current, known, lambda t: t.arrived or not (t.trapped or t.waits or t.reached(pc))
             ):
                 return Hindsight(when, address, question.size, guess)
         return None

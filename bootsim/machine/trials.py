@@ -8,6 +8,7 @@ from bootsim.machine.chip import EXCEPTION_EFFORT, Chip, Observer
 from bootsim.machine.cpu import PC
 
 _RELEASED_WITHIN = 3  # further polls
+_READS_OF_A_WAIT = 20
 _FREE_INTERRUPTS = 8
 _BRANCH_TO_SELF = b"\xfe\xe7"
 
@@ -40,6 +41,7 @@ class Trial(Observer):
         self.readers: set[int] = set()
         self.written: set[int] = set()
         self.still_polls = False
+        self.reads = 0
         self.trapped = False
         self.arrived = False  # where the run is to stop
 
@@ -47,11 +49,16 @@ class Trial(Observer):
         if write:
             self.written.add(address)
         elif address == self._question.address:
+            self.reads += 1
             self.readers.add(pc := self._twin.cpu.get(PC))
             self._polls_left -= pc in self._question.sites
             if self._polls_left < 0:
                 self.still_polls = True
                 self._twin.halt("hang")
+
+    @property
+    def waits(self) -> bool:
+        return self.reads > _READS_OF_A_WAIT and not self.arrived
 
     def reached(self, address: int) -> bool:
         return any(start <= address < start + size for start, size in self.blocks.items())
