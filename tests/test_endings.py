@@ -41,6 +41,11 @@ def test_an_unknown_register_gets_the_value_of_the_success_path(wait, assumed):
     assert [assumed in a.text for a in report.assumptions if a.address == 0x4000F004] == [True]
 
 
+def test_a_status_flag_that_is_awaited_both_set_and_clear_keeps_changing():
+    transfer = "while (!(UNKNOWN(4) & 1)); while (UNKNOWN(4) & 1); while (!(UNKNOWN(4) & 0x200));"
+    assert verdict(trace(f"for (volatile int n = 0; n < 200; n = n + 1) {{ {transfer} }}")) == (0, [])
+
+
 def test_a_fast_tick_does_not_starve_the_solver():
     report = trace(
         START_TICK % 60 + "for (int left = 65535; UNKNOWN(4) != 0x80000400;) if (!--left) abort();", TICK % ""
@@ -155,18 +160,18 @@ def test_a_generic_board_still_sees_null_calls_and_runaway_stacks():
 
 
 RESET = (
-    """#include "%s/common.h"
-__attribute__((noinline)) void clocks(void) { %%s }
+    f'#include "{CASES}/common.h"'
+    + """
+__attribute__((noinline)) void clocks(void) { %s }
 void Reset_Handler(void) {
     enable_fpu();
     copy_data();
-    %%s
+    %s
     clocks();
-    for (const Initializer *entry = __init_array_start; entry %%s __init_array_end; entry++) (*entry)();
+    for (const Initializer *entry = __init_array_start; entry %s __init_array_end; entry++) (*entry)();
     main();
 }
 """
-    % CASES
 )
 SERIAL = {
     "serial.h": "struct Serial { Serial(); void put(char); int sent; }; extern Serial serial;",

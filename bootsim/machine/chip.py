@@ -23,6 +23,7 @@ from bootsim.machine.system_control import SystemControl
 # What an event costs the host, in instructions' worth. Budgets count this effort, so that they bound the time taken.
 EXCEPTION_EFFORT, _TRAP_EFFORT = 2_500, 500
 NEVER = 1 << 62
+_STIRRING = 0x9E37_79B9  # odd, and with no pattern
 _POLLS_BEFORE_HURRY = 16
 _EXC_RETURN = 0xFF00_0000
 _FIRST_LOADER_SVC = 0x10  # Nordic's SoftDevices take the numbers from here up
@@ -344,7 +345,8 @@ class Chip:
         if address in self.counters:
             self.clock_reads += 1
             self._polls += 1
-            self.counters[address] += 1 << min(self._polls // 2, size * 8 - 3)
+            # Ever larger steps end long waits. They stir the low bits too, for the register may be one of flags.
+            self.counters[address] += _STIRRING & (2 << min(self._polls // 2, size * 8 - 3)) - 1
             return self.counters[address] & (1 << size * 8) - 1
         return self.bus.read(address, size)
 
