@@ -52,12 +52,28 @@ class Config(NamedTuple):
                     continue
                 if Options._field_defaults[key] == () and isinstance(value, str | os.PathLike | Suppression):
                     value = [value]
+                if layer is given:
+                    _check_given(key, value)
                 if key == "budget":
                     value = {**settings.get(key, {}), **dict(value)}
                 elif key in ("ignore", "stubs"):
                     value = (*settings.get(key, ()), *value)
                 settings[key] = value
         return Options(**settings)
+
+
+def _check_given(key: str, value: Any) -> None:
+    """An option of a call or a command line. A settings file may name source folders that only some machines have."""
+    if _SETTINGS.get(key) is _NUMBER and not isinstance(value, int):
+        raise InputError(f"{key} must be {_NUMBER[0]}, not {value!r:.60}.")
+    if key == "budget":
+        try:
+            dict(value)
+        except (TypeError, ValueError):
+            raise InputError(f'budget must name what it limits, as in {{"stack": "2K"}}, not {value!r:.60}.') from None
+    for folder in value if key == "source_dirs" else ():
+        if not os.path.isdir(folder):
+            raise InputError(f"--source-dir {folder}: that is not a folder. Name the one that holds the sources.")
 
 
 def _is_for(firmware: AnyPath, pattern: str) -> bool:

@@ -44,7 +44,8 @@ def check_snapshot(report: Report, path: AnyPath, update: bool = False, how: str
     path = Path(path)
     stored, current = read_snapshot(path), snapshot_lines(report)
     if stored is None and not update:
-        raise InputError(f"there is no snapshot {path} yet. Write it with {how}, and commit it.")
+        problem = f"the snapshot {path} is empty" if path.exists() else f"there is no snapshot {path} yet"
+        raise InputError(f"{problem}. Write it with {how}, and commit it.")
     if is_cut_short(report):
         why = f"the snapshot {path} was not {'written' if update else 'compared'}: the boot is undecided"
         return report._replace(unchecked=(*report.unchecked, why))

@@ -179,4 +179,7 @@ def _stub(image: Image, text: str) -> Stub:
     if not match:
         raise InputError("--stub needs a function's name, as in --stub HAL_Delay or --stub read_id=0x42.")
     name = match[1].strip()
+    function, equals, value = name.rpartition("=")
+    if equals and not re.search(r"\boperator\W*=", name):
+        raise InputError(f"--stub {name}: {value!r} is not a number. Write it as in --stub {function}=42 or =0x2a.")
     return Stub(name, _function(image, name, "--stub"), int(match[2] or "0", 0))

@@ -18,6 +18,10 @@ class Choice(NamedTuple):
     reason: str  # what was inferred and why; empty if the user named the board
     vector_table: int
     vector_note: str  # empty if the table is where the core looks
+    extra: Contents = ()  # what --load programmed beside the image
+
+    def is_extra(self, address: int) -> bool:
+        return bool(self.extra) and loaded_word(self.board, self.extra, address & ~3) is not None
 
 
 def choose_board(
@@ -49,7 +53,7 @@ def choose_board(
         raise InputError(f"--vector-table 0x{vector_table:08x}: no vector table is loaded at that address. {hint}")
     else:
         note = "" if vector_table == chosen.boot_address else f"at 0x{vector_table:08x}, as --vector-table says"
-    return Choice(chosen._replace(after_bootloader=bool(note)), reason, vector_table, note)
+    return Choice(chosen._replace(after_bootloader=bool(note)), reason, vector_table, note, extra)
 
 
 def _base_board(image: Image, name: str | None, vector_table: int | None) -> tuple[Board, str]:

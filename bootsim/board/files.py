@@ -1,6 +1,7 @@
 """Board files as tables: the bundled ones, a user's, and what `extends` makes of them."""
 
 import os
+import re
 import tomllib
 from functools import cache
 from importlib import import_module
@@ -13,6 +14,7 @@ AUTO = "auto"  # `extends` this to add to the board that is inferred from the im
 _FOLDER = import_module("bootsim.boards").__path__[0]  # importlib.resources is slower to import than a board to load
 _MAX_BYTES = 1 << 20
 _MAX_CHAIN = 16
+_PART_NAME = r"stm32[a-z]{1,3}\d|nrf\d\d|(at)?sam[a-z]\d|rp\d{4}|cortex-m\d"
 
 
 @cache
@@ -50,8 +52,7 @@ def board_table(name: str, folder: Path = Path(), chain: tuple[str, ...] = ()) -
     path = folder / name
     if not name.lower().endswith(".toml") and not os.path.isfile(path) and Path(name).name == name:
         where = f"{chain[-1]} extends an unknown board" if chain else "unknown board"
-        family = max((known for known in bundled_names() if name.lower().startswith(known)), key=len, default="")
-        hint = f" Did you mean {family}?" if family else did_you_mean(name.lower(), bundled_names())
+        hint = _board_hint(name.lower(), 'Extend "auto"' if chain else "Leave --board out")
         raise InputError(f"{where} {name!r}.{hint} `bootsim boards` lists the boards; a .toml file describes your own.")
     table = _read(path)
     chain = (*chain, os.path.realpath(path))
@@ -63,6 +64,16 @@ def board_table(name: str, folder: Path = Path(), chain: tuple[str, ...] = ()) -
     if table.get("extends", AUTO) == AUTO:
         return table
     return merge(board_table(table.pop("extends"), path.parent, chain), table)
+
+
+def _board_hint(name: str, how_to_infer: str) -> str:
+    """A part that is not modelled is no slip of the finger, and the family with the nearest name is another chip."""
+    if family := max((known for known in bundled_names() if known in name), key=len, default=""):
+        return f" Did you mean {family}?"
+    if not re.match(_PART_NAME, name) and (typo := did_you_mean(name, bundled_names())):
+        return typo
+    core = "cortex-m7" if re.match("stm32h7|(at)?sam[esv]7", name) else "its plain core"
+    return f" {how_to_infer} to have one built around the image, or use {core} with --flash and --ram."
 
 
 def _read(path: Path) -> Table:

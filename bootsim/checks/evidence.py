@@ -62,7 +62,7 @@ class Evidence:
         severity: Severity | None = None,
     ) -> Finding:
         stack = self.stack(moment) if moment else ()
-        located = [frame for frame in stack if frame.file and frame.line]
+        located = [frame for frame in self._up_to_initializer(stack, moment) if frame.file and frame.line]
         own = [frame for frame in located if not LIBRARY_PATH.search(frame.file or "")]
         passes_blame = rule.name in ("abort", "pure-virtual-call", "recursive-initialization", "heap-exhausted")
         location = min(own, key=lambda f: passes_blame and bool(_RUNTIME_HOOK.match(f.function)), default=None)
@@ -79,6 +79,16 @@ class Evidence:
             label,
             moment.at if moment else 0,
         )
+
+    def _up_to_initializer(self, stack: Sequence[StackFrame], moment: Moment | None) -> Sequence[StackFrame]:
+        """The loop that walks the table is not the place of what an initializer does."""
+        entered = moment and moment.scope.kind == "initializer" and self.symbols.function_at(moment.scope.function)
+        inside = (
+            index + 1
+            for index, frame in enumerate(stack)
+            if is_generated(frame.function) or (entered and self.symbols.function_at(frame.pc) == entered)
+        )
+        return stack[: max(inside, default=len(stack))]
 
     def _source(self, frame: StackFrame) -> str:
         from bootsim.firmware.sources import search_folders, source_line
@@ -118,6 +128,8 @@ class Evidence:
         return "__static_initialization_and_destruction_0" if is_generated(raw) and "__static_init" in raw else ""
 
     def is_code(self, address: int) -> bool:
+        if self.choice.is_extra(address):
+            return True  # nothing tells its code from its data
         if self.symbols:
             return self.symbols.function_at(address) is not None
         section = self.image.section_at(address)

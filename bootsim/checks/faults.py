@@ -153,6 +153,13 @@ class _Diagnosis:
         function = evidence.symbols.function_at(pc)
         if function and (function.address in evidence.symbols.arm_functions or function.raw.endswith("_from_thumb")):
             return self._arm_code(pc)
+        if slot := next((e for table in evidence.tables.values() for e in table if e.slot == pc != e.address), None):
+            message = (
+                f"a call goes to .{slot.table} entry {slot.position + 1} itself, not to the function that it holds"
+            )
+            why = f"the entry is at 0x{pc:08x}, and points to {evidence.symbols.function_name(slot.address)}"
+            fixes: tuple[str, ...] = ("read the entry and call what it holds: (*entry)(), with no cast",)
+            return self._finding(ILLEGAL_INSTRUCTION, message, why, fixes=fixes)
         entry = self._table_entry()
         is_null = pc < _NULL_PAGE and not function
         if self._fault.kind == "arm-state" and not is_null and evidence.is_code(pc):

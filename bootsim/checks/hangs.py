@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice, takewhile
 
 from bootsim import armv7m
 from bootsim.checks.evidence import Evidence, listing
@@ -33,6 +34,7 @@ UNHANDLED_INTERRUPT = Rule(
 )
 _DEFAULT_NAME = re.compile("default|dummy|unhandled|unexpected|spurious|blocking", re.IGNORECASE)
 _CALL_DEPTH = 3
+_UNMASK = {"PRIMASK": "__enable_irq()", "FAULTMASK": "__enable_fault_irq()", "BASEPRI": "__set_BASEPRI(0)"}
 
 
 def diagnose_unhandled(evidence: Evidence) -> Finding | None:
@@ -91,23 +93,37 @@ def diagnose_hang(evidence: Evidence, wait: Wait) -> Finding:
         names = [evidence.register_name(address) for address in wait.registers]
         reasons = [evidence.trace.wait_reasons.get(address, "") for address in wait.registers]
         message = f"{function} waits for ever on {listing(names)}"
-        return evidence.finding(HANG, message, names, moment, "polls it here", [context, *reasons], HANG.fixes[:1])
+        fixes = [HANG.fixes[0]]
+        if wait.masks == (0,) and not any(reasons) and wait.registers[0] < 0xE000_0000:  # the core's are not tried
+            reasons = ["no value of any one bit ends the wait"]
+            fixes = ["check the comparison: a masked bit keeps its place, so test it with != 0 or against the mask"]
+        return evidence.finding(HANG, message, names, moment, "polls it here", [context, *reasons], fixes)
     if variables:
         names = [variable.name for variable in variables]
         values = [_stays(evidence, a) for a in wait.variables[:3] if evidence.symbols.object_at(a) in variables]
         message = f"{function} waits for ever on {listing(names, 3)}"
-        return evidence.finding(
-            HANG, message, names, moment, listing(values), [context, _why_unchanged(evidence, variables, wait)]
-        )
+        why = _why_unchanged(evidence, variables, wait)
+        return evidence.finding(HANG, message, names, moment, listing(values), [context, why], _fixes(evidence, why))
     if wait.variables and any(
         not 0 <= address - evidence.stop.registers[armv7m.SP] < 4096 for address in wait.variables
     ):
         message = f"{function} waits for ever on the memory at 0x{wait.variables[0]:08x}"
-        return evidence.finding(HANG, message, (), moment, "", [context, _interrupt_state(evidence, wait, None)])
-    if wait.sleeping:
+    elif wait.sleeping:
         message = f"{function} sleeps, and nothing wakes it to go on"
-        return evidence.finding(HANG, message, (), moment, "", [context, _interrupt_state(evidence, wait, None)])
-    return _trap(evidence, moment)
+    else:
+        return _trap(evidence, moment)
+    why = _interrupt_state(evidence, wait, None)
+    return evidence.finding(HANG, message, (), moment, "", [context, why], _fixes(evidence, why))
+
+
+def _fixes(evidence: Evidence, why: str) -> tuple[str, ...]:
+    """An interrupt that is only held back needs no starting."""
+    mask = evidence.trace.interrupts.mask
+    if mask == "handler" and "cannot preempt" in why:
+        return ("wait outside the handler, or give the awaited interrupt a more urgent priority",)
+    if mask in _UNMASK and mask in why:
+        return (f"unmask interrupts before the wait, with {_UNMASK[mask]}", HANG.fixes[1])
+    return HANG.fixes
 
 
 def _flood(evidence: Evidence, number: int) -> Finding:
@@ -131,6 +147,8 @@ def _moment_in(evidence: Evidence, return_to: int) -> Moment | None:
 
 def _trap(evidence: Evidence, moment: Moment) -> Finding:
     function, context, main = evidence.function(moment.pc), evidence.context(moment), evidence.main
+    if not (main and main.end is not None) and (finding := _stale_read(evidence, moment)):
+        return finding
     if main and (main.end is not None or moment.scope is main):
         what = "main returns, but nothing calls exit" if main.end is not None else "main never returns"
         fixes = ["leave out --until exit, or have the startup code call exit(main())"]
@@ -141,6 +159,27 @@ def _trap(evidence: Evidence, moment: Moment) -> Finding:
     return evidence.finding(
         HANG, f"{function}{caller} loops for ever", (), moment, "the loop waits for nothing", [context], fixes
     )
+
+
+def _stale_read(evidence: Evidence, moment: Moment) -> Finding | None:
+    """Of a wait on a variable that is not volatile, the compiler makes one read and then an endless loop."""
+    symbols, accesses = evidence.symbols, evidence.trace.accesses
+    own = (a for a in reversed(accesses) if a.scope is moment.scope and a.handler == moment.handler)
+    for read in takewhile(lambda a: symbols.function_at(a.pc) == symbols.function_at(moment.pc), islice(own, 2)):
+        variable = symbols.object_at(read.address)
+        described = variable and evidence.image.debug.variable(variable)
+        if read.written is not None or not variable or (described and described.is_volatile):
+            continue
+        stores = (a for a in accesses if a.handler and a.written is not None and a.address == read.address)
+        writers = (symbols.function_name(a.pc) for a in stores if a.handler != moment.handler)
+        users = (handler.name for _, handler, _ in handlers_using(evidence, [variable]))
+        if handler := next(chain(writers, users), ""):
+            name = evidence.variable_name(read.address, len(read.before))
+            message = f"{evidence.function(moment.pc)} loops for ever, just after reading {name}"
+            details = [evidence.context(moment), f"{name} is changed by {handler}, but the loop does not read it again"]
+            fixes = [f"if this is meant to wait for {name}, declare it volatile, or the compiler reads it only once"]
+            return evidence.finding(HANG, message, (), moment, "the loop waits for nothing", details, fixes)
+    return None
 
 
 def _stays(evidence: Evidence, address: int) -> str:

@@ -51,12 +51,13 @@ def check_vector_table(evidence: Evidence) -> Iterator[Finding]:
     elif not has_stack and _was_stack_used(evidence):
         # Some reset handlers set a stack of their own before they need one, and then the word does not matter.
         banks = [f"0x{r.start:08x} to 0x{r.end:08x}" for r in evidence.board.regions if r.kind == "ram"]
-        at_start = any(r.start == sp for r in evidence.board.regions if r.kind == "ram")
+        at_start = next((r for r in evidence.board.regions if r.kind == "ram" and r.start == sp & ~3), None)
         details = [f"the RAM of {evidence.board.name} is at {listing(banks)}"]
         message = f"the initial stack pointer, 0x{sp:08x}, {'has no RAM below it' if at_start else 'is outside RAM'}"
-        yield evidence.finding(
-            VECTOR_TABLE, message, details=details, fixes=(VECTOR_TABLE.fixes[1], IMAGE_LAYOUT.fixes[2])
-        )
+        fixes = [VECTOR_TABLE.fixes[1], IMAGE_LAYOUT.fixes[2]]
+        if at_start:
+            fixes = ["the stack grows down, so start it at the end of RAM: ORIGIN(RAM) + LENGTH(RAM)"]
+        yield evidence.finding(VECTOR_TABLE, message, details=details, fixes=fixes)
     elif has_stack and sp & 4 and (not evidence.main or evidence.main.sp & 4):
         message = (
             f"the initial stack pointer, 0x{sp:08x}, is not 8-byte aligned, as the procedure call standard requires"
@@ -81,13 +82,23 @@ def _no_table(evidence: Evidence, boot: int) -> Finding:
     home = boot if not region or region.start <= boot < region.end else region.start
     there = symbols.object_at(home) or symbols.function_at(home)
     elsewhere = find_table(evidence.image)
+    tables = (s for s in evidence.image.sections if s.contents and (s.address == elsewhere or "vector" in s.name))
+    misplaced = next((s.name for s in tables if s.load_address != home and s.name != ".text"), "")
+    what = f"{there.name} lies there" if there else "" if evidence.image.section_at(home) else "nothing is loaded there"
+    fixes = [VECTOR_TABLE.fixes[0]]
+    if evidence.choice.is_extra(home):
+        what, fixes = "they come from a file given with --load", ["check that file, and the address it is loaded at"]
+    elif misplaced:
+        fixes = [f"put {misplaced} first in flash; the script's KEEP must name the section as the source does"]
+    elif elsewhere is None:
+        fixes.append("make the names match: the table's section in the source must be the one in the script's KEEP")
     details = [
         f"its first two words, 0x{trace.initial_sp:08x} and 0x{trace.reset_vector:08x}, are not a stack and a handler",
-        f"{there.name} lies there" if there else "" if evidence.image.section_at(home) else "nothing is loaded there",
+        what,
         "" if elsewhere in (None, home) else f"the image has a table at {evidence.describe_address(elsewhere or 0)}",
     ]
     message = f"there is no vector table at 0x{home:08x}, where the core looks for it"
-    return evidence.finding(VECTOR_TABLE, message, details=details, fixes=VECTOR_TABLE.fixes[:1])
+    return evidence.finding(VECTOR_TABLE, message, details=details, fixes=fixes)
 
 
 def has_values_only_in_ram(evidence: Evidence, section: Section) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bootsim.checks.evidence import Evidence, count, listing
 from bootsim.checks.finding import Finding, Rule
 from bootsim.checks.layout import has_values_only_in_ram
+from bootsim.events import Incident
 from bootsim.timeline.ram import SectionSetup
 
 DATA_NOT_COPIED = Rule(
@@ -81,7 +82,17 @@ def check_ram_setup(evidence: Evidence) -> Iterator[Finding]:
         sweep = first.spoiled_by or (first.sweeps[-1] if first.sweeps else first.attempt)
         moment = sweep.within(first.section)[0].moment if sweep else None
         label = "the loop is here" if sweep else ""
+        if not sweep and (store := _store_to_initial_values(evidence, first)):
+            message = f"{sections[0]} is copied the wrong way, from RAM to its initial values in flash"
+            moment, label = store.moment, f"writes to flash at 0x{store.address:08x}, which has no effect"
+            fix = "swap the copy's source and destination: memcpy takes the destination first"
         yield evidence.finding(rule, message, [*sections, *variables], moment, label, details, [fix or rule.fixes[0]])
+
+
+def _store_to_initial_values(evidence: Evidence, setup: SectionSetup) -> Incident | None:
+    section = setup.section
+    stores = (i for i in evidence.trace.incidents if i.kind == "flash-write" and setup.kind == "data")
+    return next((store for store in stores if 0 <= store.address - section.load_address < section.size), None)
 
 
 def _how(evidence: Evidence, setup: SectionSetup, verb: str) -> tuple[str, str, list[str]]:

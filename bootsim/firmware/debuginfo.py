@@ -36,6 +36,7 @@ class Variable(NamedTuple):
     shares_line: bool = False  # with another definition, as when a macro makes several
     is_last: bool = False  # its unit defines no variable after it
     is_line_borrowed: bool = False  # from its declaration in a class
+    is_volatile: bool = False
 
 
 class DebugInfo:

@@ -85,7 +85,8 @@ class SymbolTable:
         labels: list[Symbol] = []
         self._unit_marks: dict[int, Unit | None] = {}
         headers = elf.headers if elf else []
-        code = {header.number for header in headers if header.executable}
+        code = {header.number: header.address + header.size for header in headers if header.executable}
+        self._code_ends = sorted(code.values())
         # Symbols there have offsets, not addresses: Rust's defmt keeps thousands at 0, 1, 2 and so on.
         unloaded = {header.number for header in headers if not header.allocated}
         addresses, marks, new = self.addresses, self._unit_marks, tuple.__new__  # NamedTuple's own is twice as slow
@@ -114,7 +115,7 @@ class SymbolTable:
                 size = 0
             elif kind == OBJECT and size and not name.startswith((".L_MergedGlobals", "_MergedGlobals")):
                 objects.append(new(Symbol, (value, size, name, binding == WEAK)))
-            elif kind == NOTYPE and binding != LOCAL and section in code:
+            elif kind == NOTYPE and binding != LOCAL and value < code.get(section, 0):  # _etext labels no code
                 labels.append(Symbol(value & ~1, 0, name))
             if binding != LOCAL:
                 addresses[name] = value
@@ -137,7 +138,10 @@ class SymbolTable:
             return function
         unsized = [s for s in (function, self._labels.before(address)) if s and address - s.address < 0x400]
         nearest = max(unsized, key=lambda symbol: symbol.address, default=None)
-        return nearest if nearest and not nearest.size else None
+        if not nearest or nearest.size:
+            return None
+        in_same_section = bisect_right(self._code_ends, nearest.address) == bisect_right(self._code_ends, address)
+        return nearest if in_same_section else None
 
     def function_name(self, address: int) -> str:
         function = self.function_at(address)

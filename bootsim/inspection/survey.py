@@ -52,10 +52,10 @@ def inspect_file(
     if elf.kind == "ET_REL":
         if board or map_file:
             raise InputError(f"{path} is an object file, and --board and --map need a linked image. Leave them out.")
-        return _object(elf, _chosen(only, OBJECT_PARTS, "an object file"), linked)
+        return _object(path, elf, _chosen(only, OBJECT_PARTS, "an object file"), linked)
     if linked:
         raise InputError(f"{path} is already linked, and --linked goes with an object file. Leave it out.")
-    return _image(Image(elf), _chosen(only, IMAGE_PARTS, "a linked image"), board, map_file, top)
+    return _image(path, Image(elf), _chosen(only, IMAGE_PARTS, "a linked image"), board, map_file, top)
 
 
 def _chosen(only: Sequence[str], parts: Sequence[str], kind: str) -> Sequence[str]:
@@ -65,13 +65,15 @@ def _chosen(only: Sequence[str], parts: Sequence[str], kind: str) -> Sequence[st
     return only or parts
 
 
-def _image(image: Image, parts: Sequence[str], board: str | None, map_file: Path | None, top: int) -> Inspection:
+def _image(
+    path: Path, image: Image, parts: Sequence[str], board: str | None, map_file: Path | None, top: int
+) -> Inspection:
     choice = choose_board(image, board)
     notes = [f"The board is inferred: {choice.reason}"] if choice.reason else []
     if not image.symbols:
         notes.append("The image is stripped, so names, vtables and most of the runtime are unknown.")
     return Inspection(
-        str(image.path),
+        str(path),
         "image",
         notes,
         choice.board.name,
@@ -86,11 +88,11 @@ def _image(image: Image, parts: Sequence[str], board: str | None, map_file: Path
     )
 
 
-def _object(elf: ElfFile, parts: Sequence[str], linked: Path | None) -> Inspection:
+def _object(path: Path, elf: ElfFile, parts: Sequence[str], linked: Path | None) -> Inspection:
     file = ObjectFile(elf)
     is_lto = any(header.name.startswith(".gnu.lto_") for header in elf.headers)
     return Inspection(
-        str(elf.path),
+        str(path),
         "object",
         ["It was compiled with -flto, so its code is generated only when it is linked."] if is_lto else [],
         sections=file.sections() if "sections" in parts else None,

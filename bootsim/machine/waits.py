@@ -120,7 +120,7 @@ class Waits:
         if not wait or not all(map(chip.addresses.is_modelled, wait.registers)):
             return False
         if not self._may_be_woken(wait):
-            chip.halt("hang", wait=wait._replace(masks=(0,) * len(wait.registers), trap=find_trap(chip)))
+            chip.halt("hang", wait=wait._replace(masks=(WORD,) * len(wait.registers), trap=find_trap(chip)))
         return True
 
     def _is_flooded(self) -> bool:

@@ -127,8 +127,8 @@ def _vectors(table: VectorTable, columns: int) -> Iterator[Line]:
     rows = [(str(v.number), v.name, _hex(v.value), v.handler or "") for v in own]
     if defaults := [vector for vector in table.entries if vector.is_default]:
         rows.append(("", f"{len(defaults)} more", _hex(defaults[0].value), defaults[0].handler or "one shared handler"))
-    if empty := sum(not v.value and v.name != "reserved" for v in table.entries[2:]):
-        rows.append(("", f"{empty} more", _hex(0), "no handler"))
+    zeros = Counter("reserved" if v.name == "reserved" else "no handler" for v in table.entries[2:] if not v.value)
+    rows += [("", f"{number} more", _hex(0), what) for what, number in sorted(zeros.items())]
     yield from table_lines((">", "", "", ""), rows, columns)
 
 

@@ -30,8 +30,8 @@ def layers(entry: DIE | None, through: tuple[str, ...] = (*_ALIASES, "DW_TAG_arr
     return [entry, *layers(type_of(entry), through)] if entry.tag in through else [entry]
 
 
-def is_const(entry: DIE | None) -> bool:
-    return any(layer.tag == "DW_TAG_const_type" for layer in layers(entry))
+def is_qualified(entry: DIE | None, qualifier: str) -> bool:
+    return any(layer.tag == qualifier for layer in layers(entry))
 
 
 def mangled_word(entry: DIE) -> str:

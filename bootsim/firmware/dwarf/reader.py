@@ -6,7 +6,7 @@ from bootsim.firmware.debuginfo import Variable
 from bootsim.firmware.dwarf import entries
 from bootsim.firmware.dwarf.discarded import Discarded
 from bootsim.firmware.dwarf.functions import Functions
-from bootsim.firmware.dwarf.layout import Layout, is_const
+from bootsim.firmware.dwarf.layout import Layout, is_qualified
 from bootsim.firmware.dwarf.lines import Lines
 from bootsim.firmware.dwarf.units import Units
 from bootsim.firmware.dwarf.variables import Variables, original
@@ -35,7 +35,8 @@ class Reader:
             next_line=self.variables.next_line(entry),
             type_name=entries.type_name(its_type),
             kind=self.layout.kind(its_type),
-            is_const=is_const(its_type),
+            is_const=is_qualified(its_type, "DW_TAG_const_type"),
+            is_volatile=is_qualified(its_type, "DW_TAG_volatile_type"),
             has_runtime_constructor=self.variables.has_runtime_constructor(entry),
             unit_has_initializer=self.variables.unit_has_initializer(entry),
             number=self.layout.number(its_type),

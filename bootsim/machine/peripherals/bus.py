@@ -155,8 +155,8 @@ class Bus:
         peripheral, register = ("" if name.startswith("0x") else name for name in names)
         return peripheral, register
 
-    def explain_wait(self, address: int, mask: int = 0) -> str:
-        """Why a modelled register never changes. `mask`, if known, holds the bits that are waited for."""
+    def explain_wait(self, address: int, mask: int = 0xFFFF_FFFF) -> str:
+        """Why a modelled register never changes. `mask` holds the bits that may be waited for."""
         word, _ = self._decode(address)
         device = self._device(word)
         if device and (clock := device.stopped_clock()):

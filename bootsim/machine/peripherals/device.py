@@ -154,10 +154,14 @@ class Device:
         )
 
     def explain_wait(self, address: int, mask: int) -> str:
-        """Why status bits stay as they are. Without a mask, speak of the bits that are not ready."""
+        """Why status bits stay as they are. With a wide mask, speak of the bits that are not ready."""
         followers = [follower for register in self.registers.get(address, ()) for follower in register.follows]
-        waiting = [f for f in followers if (f.status.mask & mask if mask else not self.peek(address) & f.status.mask)]
-        return "; ".join(self.explain(follower) for follower in waiting)
+        is_vague = mask.bit_count() >= 8
+        waiting = [
+            f for f in followers if f.status.mask & mask and not (is_vague and self.peek(address) & f.status.mask)
+        ]
+        lead = "it may test any of these: " if is_vague and waiting[1:] else ""
+        return lead + "; ".join(self.explain(follower) for follower in waiting)
 
     def explain(self, follower: Follower) -> str:
         sources = ", and ".join(f"{bits.name}, which is {self._state(bits)}" for bits, _ in follower.sources)
