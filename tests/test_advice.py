@@ -24,13 +24,13 @@ def first_finding(files, **how):
 
 
 def test_a_vector_table_may_come_from_a_loaded_file(tmp_path):
-    loader, binary = build(program("for (;;);")), tmp_path / "loader.bin"
+    loader, binary = build(program("for (;;) ticks = ticks + 1 & 1;", "volatile int ticks;")), tmp_path / "loader.bin"
     subprocess.run(["arm-none-eabi-objcopy", "-O", "binary", loader, binary], check=True)
     moved = SECTIONS.replace("SECTIONS {", "SECTIONS {\n.gap (NOLOAD) : { . += 32K; } > FLASH")
-    application = build({"main.cpp": MAIN, "sections.ld": moved})
+    application = build(program("count = RCC_CR;", "int count;") | {"sections.ld": moved})
     report = bootsim.trace(application, "stm32f407", load=[f"{binary}@0x08000000"])
-    assert not report.reached
-    assert "vector-table" not in [finding.rule for finding in report.findings]
+    assert [finding.rule for finding in report.findings] == ["hang"]
+    assert "came from --load" in report.findings[0].fixes[0]
     binary.write_bytes(bytes(64))
     finding = bootsim.trace(application, "stm32f407", load=[f"{binary}@0x08000000"]).findings[0]
     assert "they come from a file given with --load" in finding.details

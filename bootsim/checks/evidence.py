@@ -41,6 +41,9 @@ class Evidence:
         self._source_dirs = source_dirs
         home = choice.board.region_at(choice.vector_table)
         self.runs_from_ram = home is not None and home.kind == "ram"
+        real = (access for access in trace.accesses if not access.scope.rehearsed)
+        if choice.is_extra(choice.vector_table) and all(choice.is_extra(access.pc) for access in real):
+            trace.accesses = []  # a bootloader that never hands over uses RAM for variables of its own
         self.ram = RamSetup(image, trace, self.runs_from_ram)
         self.lifetimes = Lifetimes(image, trace, self.ram)
         self.story = Story(image, tables, trace, self.ram, self.lifetimes)

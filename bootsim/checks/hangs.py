@@ -156,6 +156,8 @@ def _trap(evidence: Evidence, moment: Moment) -> Finding:
     stack = evidence.stack(moment)
     caller = f", called by {stack[1].function}," if len(stack) > 1 and not stack[1].function.startswith("_") else ""
     fixes = ["this is the firmware's own trap: see which check sent it there"]
+    if evidence.choice.is_extra(moment.pc):
+        fixes = ["this code came from --load; to start at the image's own table instead, use --vector-table"]
     return evidence.finding(
         HANG, f"{function}{caller} loops for ever", (), moment, "the loop waits for nothing", [context], fixes
     )
