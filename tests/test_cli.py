@@ -98,7 +98,7 @@ def test_an_encoding_that_lacks_a_name(project, environment, name):
 
 def test_a_terminal_shows_progress_and_ctrl_c_the_trace_so_far(project):
     ours, theirs = os.openpty()
-    elf = firmware("BOOT { for (;;) next(); }")
+    elf = firmware("BOOT { for (unsigned n = 0; n != 4000000000; n++) next(); }")
     process = start_bootsim("trace", elf, "--max-instructions", 10**10, stderr=theirs)
     os.close(theirs)
     shown = b""

@@ -209,6 +209,7 @@ def test_a_hang_on_the_way_is_not_taken_for_a_main_without_a_symbol(tmp_path):
 def test_a_status_flag_that_was_only_waited_for_excuses_no_later_fault():
     report = bootsim.trace(own_startup(bound="<="), "stm32f4")
     assert (report.outcome, report.exit_status) == ("fault", 1)
+    assert "the loop over .init_array goes past its end" in report.errors[0].message
 
 
 def test_a_zeroing_loop_that_never_ends_uses_no_object():

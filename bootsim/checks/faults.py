@@ -160,6 +160,9 @@ class _Diagnosis:
             why = f"the entry is at 0x{pc:08x}, and points to {evidence.symbols.function_name(slot.address)}"
             fixes: tuple[str, ...] = ("read the entry and call what it holds: (*entry)(), with no cast",)
             return self._finding(ILLEGAL_INSTRUCTION, message, why, fixes=fixes)
+        if table := self._table_overrun():
+            message = f"the loop over .{table} goes past its end, and calls the word after it, 0x{pc:08x}"
+            return self._finding(BAD_ACCESS, message, fixes=("end the loop before the table's end: < and not <=",))
         entry = self._table_entry()
         is_null = pc < _NULL_PAGE and not function
         if self._fault.kind == "arm-state" and not is_null and evidence.is_code(pc):
@@ -190,6 +193,14 @@ class _Diagnosis:
         vptr = int.from_bytes(evidence.trace.read(self._stop.registers[0], 4), "little")
         table = evidence.lifetimes.judge.vtable_at(vptr)
         return table.name if table and bytes(4) in evidence.image.read(vptr, table.end - vptr) else ""
+
+    def _table_overrun(self) -> str:
+        evidence, last = self._evidence, self._evidence.trace.scopes[-1]
+        if not last.entry or last.end is None or self._stop.registers[armv7m.LR] & ~1 != last.return_to:
+            return ""
+        is_last = evidence.tables.get(last.entry.table, [])[-1:] == [last.entry]
+        is_own_slot = evidence.trace.entry_read is not None and evidence.trace.entry_read[2] > last.end
+        return last.entry.table if is_last and not is_own_slot else ""
 
     def _table_entry(self) -> str:
         evidence = self._evidence
