@@ -36,7 +36,7 @@ class Options(NamedTuple):
     budget: Mapping[str, int | str] | None = None  # for instructions, stack and heap
     calls: bool = False  # record every call
     disassemble: bool = False  # record all code run
-    history: bool = False  # keep what the HTML page and the Perfetto trace replay
+    history: bool = False  # keep what the HTML page replays
     progress: Callable[[int], None] | None = None  # told the instruction count during a long run
 
 

@@ -12,7 +12,7 @@ from bootsim.render.spans import Span, nested
 
 
 def tracks(name, **options):
-    report = bootsim.trace(sample(name), history=True, **options)
+    report = bootsim.trace(sample(name), calls=True, **options)
     events = json.loads(report_perfetto(report))["traceEvents"]
     names = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
     return report, {name: [e for e in events if e["tid"] == tid and e["ph"] != "M"] for tid, name in names.items()}

@@ -80,7 +80,9 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     jobs = [
         Job(
             image,
-            options_from(arguments, image, config)._replace(calls=arguments.verbose > 1, history=name in _OF_ONE_BOOT),
+            options_from(arguments, image, config)._replace(
+                calls=arguments.verbose > 1 or name == "perfetto", history=name == "html"
+            ),
             name,
             root,
             _snapshot_of(image, arguments.snapshot),
