@@ -25,9 +25,9 @@ def score(seed: int, totals: Counter[str]) -> bool:
         sys.exit(f"seed {seed}: QEMU contradicts the generator's model of {label.folder}")
     report = bootsim.trace(elf, board=board)
     problems = label.disagreements(report)
-    warned = {finding.subjects[0] for finding in report.warnings if finding.rule == "order-dependence"}
+    warned = {subject for finding in (*report.errors, *report.warnings) for subject in finding.subjects}
     for name in label.recipe["undecidable"]:
-        totals[f"order-dependence that LTO may hide: {'found' if name in warned else 'not found'}"] += 1
+        totals[f"faults that LTO may hide: {'found' if name in warned else 'not found'}"] += 1
     totals.update(f"expected {pattern.partition(':')[0]}" for pattern in label.expect)
     totals["expected at least as a note (no debug info)"] += len(label.recipe["suspect"])
     totals["correct programs"] += not label.recipe["allow"]

@@ -273,10 +273,7 @@ def _hidden_by_lto(nodes, uses, truth):
         ]
         if used.name in truth.lucky - truth.early and users == [following]:
             hidden.add(used.name)
-    # With no source line, a scalar that is initialised to 1 is the same code as a flag being set.
-    return hidden | {n.name for n in nodes if n.style is STYLES["scalar"] and truth.values.get(n.name) == 1} & (
-        truth.lucky - truth.early
-    )
+    return hidden
 
 
 def generate(seed):
@@ -289,8 +286,12 @@ def generate(seed):
     files = _write_sources(rng, nodes, uses, without_crash.values)
     # Without debug info, an inlined construction is the same machine code as an assignment.
     unclear = {node.name for node in nodes if variant == "gcc-nodebug" and not node.style.tells}
+    if variant == "gcc-lto":  # With no source line, a scalar that is initialised to 1 is a flag being set.
+        flags = {n.name for n in nodes if n.style is STYLES["scalar"] and without_crash.values[n.name] == 1}
+    else:
+        flags = set()
     findings = _findings(truth)
-    hidden = _hidden_by_lto(nodes, uses, truth) if variant == "gcc-lto" else set()
+    hidden = _hidden_by_lto(nodes, uses, truth) | flags & (truth.lucky | truth.early) if variant == "gcc-lto" else set()
     possible = {*_findings(without_crash), *(f"order-dependence:{name}" for name in without_crash.lucky)}
     recipe = {
         "about": f"Generated from seed {seed}",

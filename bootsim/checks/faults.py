@@ -195,8 +195,10 @@ class _Diagnosis:
         return table.name if table and bytes(4) in evidence.image.read(vptr, table.end - vptr) else ""
 
     def _table_overrun(self) -> str:
-        evidence, last = self._evidence, self._evidence.trace.scopes[-1]
-        if not last.entry or last.end is None or self._stop.registers[armv7m.LR] & ~1 != last.return_to:
+        evidence = self._evidence
+        last = [scope for scope in evidence.trace.scopes if not scope.rehearsed][-1]
+        is_walker = self._stop.moment.scope is not last and self._stop.registers[armv7m.LR] & ~1 == last.return_to
+        if not last.entry or last.end is None or not is_walker:
             return ""
         is_last = evidence.tables.get(last.entry.table, [])[-1:] == [last.entry]
         is_own_slot = evidence.trace.entry_read is not None and evidence.trace.entry_read[2] > last.end

@@ -73,9 +73,14 @@ class Judge(CandidateFinder):
         first = candidates[0]
         if first.call or not first.writes or _size(first) * 2 > variable.size:
             return first
-        for later in candidates[1:]:
-            is_whole = _size(later) > max(variable.size - 4, _size(first)) and self.redoes(first, later)
-            is_apart = later.scope is not first.scope or is_wiped(first.writes[0], later.writes)
+        for index, later in enumerate(candidates[1:8], 1):
+            # An array is constructed element by element, from its start.
+            opens = variable.address in {w.address for w in later.writes} - {w.address for w in first.writes}
+            pieces = [c for c in candidates[index : index + 64] if c.scope is later.scope] if opens else [later]
+            whole = later._replace(writes=[write for piece in pieces for write in piece.writes])
+            is_whole = _size(whole) > max(variable.size - 4, _size(first)) and self.redoes(first, whole)
+            is_apart = later.scope is not first.scope or is_wiped(first.writes[0], whole.writes)
+            is_apart |= opens and not self._image.debug.present and later.at - first.at > 64
             if is_whole and (is_apart or self._others_are_made_between(variable, first, later)):
                 return later
         return first
