@@ -80,7 +80,7 @@ class Judge(CandidateFinder):
             whole = later._replace(writes=[write for piece in pieces for write in piece.writes])
             is_whole = _size(whole) > max(variable.size - 4, _size(first)) and self.redoes(first, whole)
             is_apart = later.scope is not first.scope or is_wiped(first.writes[0], whole.writes)
-            is_apart |= opens and not self._image.debug.present and later.at - first.at > 64
+            is_apart |= is_whole and opens and later.at - first.at > 64 and not self._image.debug.variable(variable)
             if is_whole and (is_apart or self._others_are_made_between(variable, first, later)):
                 return later
         return first
