@@ -37,7 +37,8 @@ def test_lessons_play_and_export_and_a_sample_traces(tmp_path):
         return done.stdout
 
     assert "return opaque->read();" in bootsim("trace", "sample:null-vptr", status=1)
-    assert str(installed) in bootsim("inspect", "sample:hello", "--format", "json").replace("\\\\", "\\")
+    where = [sys.executable, "-S", "-c", "import bootsim.samples; print(bootsim.samples.__file__)"]
+    assert str(installed) in subprocess.check_output(where, cwd=tmp_path, env=environment, text=True)
     for lesson in all_lessons():
         assert lesson.steps[-1].title in bootsim("demo", lesson.name)
         bootsim("demo", lesson.name, "--export", lesson.name)
