@@ -13,6 +13,7 @@ _EXCEPTION_NAMES = {NMI: "NMI", HARD_FAULT: "HardFault", SVCALL: "SVCall", PENDS
 PERIPHERALS = range(0x4000_0000, 0x6000_0000)  # B3.1
 PRIVATE_PERIPHERALS = range(0xE000_0000, 0xE010_0000)
 SYSTEM_CONTROL = range(0xE000_E000, 0xE000_EF00)  # for privileged code only, B3.1.1; STIR may be opened to all
+NULL_PAGE = 0x400  # an address below this is taken for a null pointer plus an offset
 VTOR, CPACR = 0xE000_ED08, 0xE000_ED88
 THUMB = 1 << 24  # in xPSR
 WORD = 0xFFFF_FFFF

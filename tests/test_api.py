@@ -10,7 +10,7 @@ from bootsim.api import trace_image
 from bootsim.firmware.image import load_image
 from bootsim.machine.cpu import Cpu
 from bootsim.options import Keywords, Options
-from bootsim.render.json_report import report_json
+from bootsim.render.json_report import report_object
 
 
 def test_a_report_tells_the_boot():
@@ -55,7 +55,7 @@ def test_every_public_name_loads():
 
 
 def test_runs_leave_nothing_behind():
-    first = report_json(bootsim.trace(sample("null-vptr"), "stm32f4"))
+    first = json.dumps(report_object(bootsim.trace(sample("null-vptr"), "stm32f4")))
     images = []
     for name in ("hello", "null-vptr", "reset-loop"):
         image = load_image(sample(name))
@@ -65,4 +65,4 @@ def test_runs_leave_nothing_behind():
     gc.collect()
     assert not any(image() for image in images)
     assert not [thing for thing in gc.get_objects() if type(thing) is Cpu]
-    assert json.loads(report_json(bootsim.trace(sample("null-vptr"), "stm32f4"))) == json.loads(first)
+    assert json.loads(json.dumps(report_object(bootsim.trace(sample("null-vptr"), "stm32f4")))) == json.loads(first)

@@ -57,7 +57,6 @@ _STATUS = {
     "stacking": "BusFault, STKERR",
 }  # fmt: skip
 _ALIASES = {"sb": 9, "sl": 10, "fp": 11, "ip": 12}
-_NULL_PAGE = 0x400
 
 
 def fault_name(evidence: Evidence, fault: Fault) -> str:
@@ -164,7 +163,7 @@ class _Diagnosis:
             message = f"the loop over .{table} goes past its end, and calls the word after it, 0x{pc:08x}"
             return self._finding(BAD_ACCESS, message, fixes=("end the loop before the table's end: < and not <=",))
         entry = self._table_entry()
-        is_null = pc < _NULL_PAGE and not function
+        is_null = pc < armv7m.NULL_PAGE and not function
         if self._fault.kind == "arm-state" and not is_null and evidence.is_code(pc):
             message = f"a jump to {evidence.describe_address(pc)} lacks the Thumb bit"
             return self._finding(ILLEGAL_INSTRUCTION, message, entry, fixes=ILLEGAL_INSTRUCTION.fixes[1:])
@@ -223,7 +222,7 @@ class _Diagnosis:
         verb = "reads" if self._fault.kind == "read" else "writes"
         what = (
             "through a null pointer"
-            if address < _NULL_PAGE
+            if address < armv7m.NULL_PAGE
             else f"0x{address:08x}, where {evidence.board.name} has no memory"
         )
         if address in armv7m.SYSTEM_CONTROL:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from bootsim.armv7m import NULL_PAGE
 from bootsim.checks.evidence import Evidence, count
 from bootsim.checks.faults import BAD_ACCESS
 from bootsim.checks.finding import Finding, Rule
@@ -54,7 +55,7 @@ def check_stray_accesses(evidence: Evidence) -> Iterator[Finding]:
     for incident in sorted(evidence.trace.incidents, key=lambda incident: incident.kind != "flash-write"):
         if incident.kind == "flash-write" or (incident.kind == "null-read" and not _names_vectors(evidence, incident)):
             section = evidence.image.section_at(incident.address)
-            is_null = incident.address < 0x400 and (not section or not section.address)
+            is_null = incident.address < NULL_PAGE and (not section or not section.address)
             is_null &= not evidence.is_code(incident.address)
             symbols = evidence.symbols
             target = (

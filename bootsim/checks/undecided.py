@@ -1,6 +1,6 @@
 """Ends of a run that are, or may be, the fault of our model and not of the firmware."""
 
-from bootsim.armv7m import PENDSV
+from bootsim.armv7m import NULL_PAGE, PENDSV
 from bootsim.checks.evidence import Evidence, listing
 from bootsim.checks.finding import Finding, Rule
 from bootsim.checks.hangs import handlers_using
@@ -94,7 +94,12 @@ def _is_set_up(evidence: Evidence) -> bool:
 def _missing_code(evidence: Evidence) -> str:
     stop, board = evidence.stop, evidence.board
     pc, region = stop.moment.pc, board.region_at(stop.moment.pc)
-    if not stop.fault or stop.fault.kind not in ("fetch", "undefined") or evidence.image.section_at(pc) or pc < 0x400:
+    if (
+        not stop.fault
+        or stop.fault.kind not in ("fetch", "undefined")
+        or evidence.image.section_at(pc)
+        or pc < NULL_PAGE
+    ):
         return ""
     if pc == evidence.trace.initial_sp:
         return ""  # a call through a null vptr

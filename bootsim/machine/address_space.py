@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bootsim.armv7m import PERIPHERALS, PRIVATE_PERIPHERALS, SYSTEM_CONTROL, WORD
+from bootsim.armv7m import NULL_PAGE, PERIPHERALS, PRIVATE_PERIPHERALS, SYSTEM_CONTROL, WORD
 from bootsim.board.model import PAGE
 from bootsim.events import Fault
 from bootsim.machine import system_control
@@ -15,7 +15,6 @@ _RAM_BAND, _PERIPHERAL_BAND, _BAND_SIZE = 0x2200_0000, 0x4200_0000, 0x200_0000  
 _LATE_RAM, _LATE_DEVICE = 1 << 20, 0x1000  # how much is mapped at once on demand
 _MAX_LATE_MAPPINGS = 96
 _ACCESS_EFFORT = 100
-_NULL_PAGE = 0x400
 
 
 class AddressSpace:
@@ -59,7 +58,7 @@ class AddressSpace:
         return system_control.describe(address) if self._is_core(address) else self._chip.bus.describe(address)
 
     def is_modelled(self, address: int) -> bool:
-        return address < _NULL_PAGE or self._is_core(address) or self._chip.bus.is_modelled(address)
+        return address < NULL_PAGE or self._is_core(address) or self._chip.bus.is_modelled(address)
 
     def explain_wait(self, address: int, mask: int) -> str:
         chip = self._chip
@@ -119,7 +118,7 @@ class AddressSpace:
         chip = self._chip
         chip.extra_effort += 10 * _ACCESS_EFFORT
         # The vector table is never what firmware means to program, but it is where a null pointer leads.
-        if address >= _NULL_PAGE and chip.bus.flash_writable(address):
+        if address >= NULL_PAGE and chip.bus.flash_writable(address):
             return
         old = chip.memory.read(address, size)
         chip.observer.flash_written(address, value & (1 << size * 8) - 1)

@@ -27,11 +27,8 @@ class Delays:
     def remember(self, loop: Loop) -> None:
         """`loop` has just been measured, from the chip's present state."""
         known = self._known
-        if not known or set(known.code) != set(loop.code):
-            self._known, self._bystanders = loop, None
-            return
-        turns = self._turns_since(known) if known.code == loop.code else None
-        if turns is None or known.safe_turns is None or loop.safe_turns != known.safe_turns - turns:
+        turns = self._turns_since(known) if known and known.code == loop.code else None
+        if not known or turns is None or known.safe_turns is None or loop.safe_turns != known.safe_turns - turns:
             self._known, self._bystanders = loop, None
             return
         self._bystanders = (self._bystanders or set()) | self._differing(known)

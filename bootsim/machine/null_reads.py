@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from bootsim.armv7m import NULL_PAGE
 from bootsim.machine.cpu import PC
 
 if TYPE_CHECKING:
@@ -20,13 +21,15 @@ class NullReads:
         if region and region.kind == "flash":
             table = recorder.plan.image.symbols.object_at(0)
             is_linked_here = not region.start or recorder.plan.image.section_at(0) is not None
-            extent = max(table.size if table else 0, _SYSTEM_VECTORS) if is_linked_here else 0x400
-            chip.cpu.on_access(self._read, 0, min(extent, 0x400), writes=False)
+            extent = max(table.size if table else 0, _SYSTEM_VECTORS) if is_linked_here else NULL_PAGE
+            chip.cpu.on_access(self._read, 0, min(extent, NULL_PAGE), writes=False)
 
     def _read(self, _: bool, address: int, size: int, __: int) -> None:
         recorder, chip = self._recorder, self._chip
         pc, now = chip.cpu.get(PC), chip.cpu.executed
-        if recorder.scope.kind != "initializer" or (pc < 0x400 and chip.board.boot_address and not chip.vector_table):
+        if recorder.scope.kind != "initializer" or (
+            pc < NULL_PAGE and chip.board.boot_address and not chip.vector_table
+        ):
             return
         seen = self._addresses.setdefault(pc, set())
         seen.add(address)

@@ -34,10 +34,6 @@ def finding_object(finding: Finding) -> dict[str, Any]:
     return finding._asdict() | {"stack": [frame._asdict() for frame in finding.stack], "location": location}
 
 
-def report_json(report: Report) -> str:
-    return json.dumps(report_object(report), indent=2) + "\n"
-
-
 def digests_json(digests: Sequence[Digest]) -> str:
     """One image's report, or the reports of many in one object."""
     images = [d.document or {"firmware": d.firmware, "exit_status": d.status, "error": d.error} for d in digests]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bootsim.events import Access, Scope, Trace
-from bootsim.firmware.dataflow import call_at, flows
+from bootsim.firmware.dataflow import flows
 from bootsim.firmware.image import Image
 from bootsim.firmware.symbols import Symbol
 from bootsim.firmware.tables import stated_priority
@@ -166,10 +166,8 @@ class Dependencies:
         write = construction.writes[0] if construction.writes else None
         if write and not self._origins.is_direct(write) and write.call is test.access.call:
             return True
-        if write:
-            call = None if self._origins.is_direct(write) else write.call
-            if flows(self._image, test.access.pc, call_at(self._image, call.site) if call else write.pc) is False:
-                return False
+        if write and flows(self._image, test.access.pc, self._lifetimes.step_to(write)) is False:
+            return False
         later = self._trace.accesses[test.position : test.position + _LOOK_BACK]
         stored = {access.address for access in later if access.written is not None and access.at < construction.at}
         return stored <= {test.access.address}

@@ -16,11 +16,16 @@ from bootsim.timeline.uses import Origins, Use
 
 class Destructions:
     def __init__(
-        self, image: Image, trace: Trace, uses: dict[Symbol, list[Use]], made: dict[Scope, list[Construction]]
+        self,
+        image: Image,
+        trace: Trace,
+        origins: Origins,
+        uses: dict[Symbol, list[Use]],
+        made: dict[Scope, list[Construction]],
     ) -> None:
         self._image = image
         self._trace = trace
-        self._origins = Origins(image)
+        self._origins = origins
         self._uses = uses
         self._made = made
 

@@ -176,9 +176,9 @@ class Lifetimes:
         writes = construction.writes[:8]
         if call and call.result == call.argument:  # It may return nothing, and leave r0 for the caller to use again.
             writes = [write for write in writes if _number(write.written) != call.result]
-        return any(flows(self._image, self._step(access), self._step(write)) for write in writes)
+        return any(flows(self._image, self.step_to(access), self.step_to(write)) for write in writes)
 
-    def _step(self, access: Access) -> int:
+    def step_to(self, access: Access) -> int:
         """The initializer's own instruction that leads to an access."""
         return (
             access.pc if self.origins.is_direct(access) or not access.call else call_at(self._image, access.call.site)
@@ -186,7 +186,7 @@ class Lifetimes:
 
     @cached_property
     def destructions(self) -> dict[Symbol, tuple[Scope, int]]:
-        return Destructions(self._image, self._trace, self.uses, self._by_scope).find()
+        return Destructions(self._image, self._trace, self.origins, self.uses, self._by_scope).find()
 
 
 def _number(data: bytes | None) -> int:
